@@ -1,0 +1,1 @@
+"""Wheel commands, slip-aware odometry and calibration for car-like robots."""
