@@ -1,0 +1,1 @@
+"""The `ackermann` command line."""

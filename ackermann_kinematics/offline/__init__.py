@@ -1,0 +1,1 @@
+"""Bags, replay, calibration, plots and generated files. Imports no ROS."""

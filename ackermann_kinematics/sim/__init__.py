@@ -1,0 +1,1 @@
+"""A simulated car: tyre models, faulty sensors and scenarios. Imports no ROS."""
