@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .errors import Report, ignore
+from .errors import AckermannError, Report, ignore
 from .motion import MotionModel
 from .pose import Pose, chord
 from .sensors import Interval, Sensors
@@ -13,6 +13,7 @@ from .slip_monitor import SlipMonitor
 from .uncertainty import Covariance, Uncertainty
 from .units import SECOND
 
+_FURTHEST = 1e12
 _FIRST_SPAN = 0.02
 """Seconds that a sample is taken to stand for when nothing comes before it."""
 
@@ -81,8 +82,15 @@ class Odometry:
         self._uncertainty.configure(settings)
 
     def set_pose(self, pose: Pose | None = None, covariance: Covariance = (0.0,) * 6) -> None:
-        """Carry on from `pose`, or from the origin."""
+        """Carry on from `pose`, or from the origin. Raise AckermannError if it is not finite."""
         x, y, yaw = pose or Pose()
+        if not all(abs(value) < _FURTHEST for value in (x, y, yaw, *covariance)):
+            raise AckermannError('ignored a pose with a value that is not finite, or is absurd')
+        xx, xy, x_yaw, yy, y_yaw, yaw_yaw = covariance
+        volume = (xx * yy - xy * xy) * yaw_yaw + 2 * xy * x_yaw * y_yaw
+        if min(xx, xx * yy - xy * xy, volume - xx * y_yaw**2 - yy * x_yaw**2) <= 0:
+            # Correlations that no errors could have would turn a variance negative later.
+            covariance = max(xx, 0.0), 0.0, 0.0, max(yy, 0.0), 0.0, max(yaw_yaw, 0.0)
         self._position = self._last_position = complex(x, y)
         self._yaw = math.remainder(yaw, math.tau)
         self._uncertainty = Uncertainty(self._settings, covariance)

@@ -123,7 +123,7 @@ GROUPS = (
         P('use_front_wheels', False, 'Measure travel with the front wheels'),
         P('use_imu', False, "Take the yaw rate from the gyro on imu"),
         P('imu_up_axis', '', "The IMU's axis that points up; empty reads it from static TF",
-          choices=('', 'x', 'y', 'z', '-x', '-y', '-z')),
+          choices=('', '+x', '+y', '+z', '-x', '-y', '-z')),
         *_input('speed', 'm/s'),
         *_input('steering', 'rad'),
     )),

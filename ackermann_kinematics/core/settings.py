@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import AckermannError
 from .geometry import Geometry
-from .parameters import JOINTS, NONE, PARAMETERS, Parameter
+from .parameters import FRONT_WHEELS, JOINTS, NONE, PARAMETERS, REAR_WHEELS, Parameter
 
 _ROS_NAMES = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
 _OUR_GROUPS = ('joints.', 'speed_input.', 'steering_input.', 'sim.')
@@ -57,6 +57,12 @@ class Settings(Mapping[str, Any]):
     def changed(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> 'Settings':
         """Return a copy with some values replaced, checked as a whole."""
         return Settings({**self._given, **(values or {}), **more})
+
+    @property
+    def driven_wheels(self) -> tuple[str, ...]:
+        """The keys of the wheels that get a speed: rear before front, and left before right."""
+        choices = {'rear': REAR_WHEELS, 'front': FRONT_WHEELS, 'all': REAR_WHEELS + FRONT_WHEELS}
+        return choices[self['driven_wheels']]
 
     def frame(self, name: str) -> str:
         """Return `odom_frame` or `base_frame` with its prefix."""

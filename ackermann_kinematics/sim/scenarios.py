@@ -90,15 +90,20 @@ def legs(name: str, settings: Settings) -> list[Leg]:
     return [Leg(1.0, 0, 0), *drive, Leg(0.5 + stopping, 0, 0)]
 
 
+def command(leg: Leg, settings: Settings) -> tuple[float, float, float, float]:
+    """Return a leg's steering and speed, and the rates at which a driver would reach them."""
+    acceleration = 0.4 * settings['sim.friction'] * GRAVITY
+    return settings.geometry.steering(leg.curvature), float(leg.speed), 2.0, acceleration
+
+
 def drive(settings: Settings, course: list[Leg]) -> Iterator[tuple[int, Car]]:
     """Drive within the car's limits, and yield the nanoseconds gone and the car at `sim.rate`."""
     car, limiter = Car(settings), Limiter(settings)
     period, steps = 1 / settings['sim.rate'], 0
     yield 0, car
     for leg in course:
-        # Even a car with no limits set gets a driver with hands and feet.
-        steering = settings.geometry.steering(leg.curvature)
-        limiter.aim(leg.speed, steering, 2.0, 0.4 * settings['sim.friction'] * GRAVITY)
+        steering, speed, steering_rate, acceleration = command(leg, settings)
+        limiter.aim(speed, steering, steering_rate, acceleration)
         for _ in range(round(leg.duration / period)):
             limiter.step(period)
             car.step(period, limiter.speed, limiter.steering, leg.handbrake)

@@ -16,6 +16,7 @@ _ORDERS = '><'
 _HEADER = [Struct(f'{order}4xiII') for order in _ORDERS]
 _COUNT = [Struct(f'{order}I') for order in _ORDERS]
 
+Reader = Callable[[bytes], tuple[Any, ...]]
 JointValues = tuple[int, tuple[str, ...], tuple[float, ...], tuple[float, ...]]
 
 
@@ -29,7 +30,7 @@ def read_header(data: bytes) -> tuple[int, bytes, int]:
     return seconds * SECOND + nanoseconds, data[16 : 15 + length], 16 + length
 
 
-def numbers_reader(codes: str, stamped: bool) -> Callable[[bytes], tuple[Any, ...]]:
+def numbers_reader(codes: str, stamped: bool) -> Reader:
     """Return a reader of the struct `codes` at a message's start, or after its header."""
     layouts = [Struct(order + codes) for order in _ORDERS]
     size = 8 if 'd' in codes else 4

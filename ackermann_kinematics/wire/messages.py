@@ -1,6 +1,7 @@
 """The messages that both a node and a bag tool write. Each function returns a writer of bytes."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 
 from ..core import Estimate, Settings
@@ -16,6 +17,13 @@ FLOAT = 'std_msgs/msg/Float64'
 
 _OUT_OF_PLANE = 0.01
 """The variance of z, roll and pitch: the car is taken to stay near its plane."""
+
+
+def command_topic(joint: str) -> str:
+    """Return the topic of one joint's Float64 command. Joint names allow more than topics do."""
+    return 'commands/' + re.sub(
+        r'^(?=\d)', 'joint_', re.sub(r'[\W_]+', '_', joint, flags=re.ASCII)
+    )
 
 
 def header(seconds: int, nanoseconds: int, frame: str = '') -> Fields:

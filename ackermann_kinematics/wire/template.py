@@ -29,7 +29,8 @@ def template(
     sample = serialize(type_name, fields(*markers))
     pieces = re.split(b'(%b)' % b'|'.join(map(re.escape, slots)), sample)
 
-    layout, order, constants = '<', [], []
+    layout, order = '<', []
+    constants: list[bytes] = []
     for piece in filter(None, pieces):
         if piece in slots:
             layout += codes[slots[piece]]

@@ -1,0 +1,138 @@
+"""What every node has: parameters, a clock, adaptive inputs, a throttled log and diagnostics."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.node import Node
+from rclpy.serialization import serialize_message
+from rosidl_runtime_py.set_message import set_message_fields
+from rosidl_runtime_py.utilities import get_message
+
+from ..core import AckermannError, Settings
+from ..core.units import SECOND
+from ..wire.template import Fields
+from . import parameters
+from .clock import SimClock, WallClock
+from .inputs import ANY_TYPE, Input
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+Health = tuple[bytes, str, dict[str, object]]
+"""A diagnostic level, its message, and values to show."""
+
+REVIEWS_A_SECOND = 4
+_LOG_PERIOD = 5.0
+_RECENT = 2.0
+
+
+def build(type_name: str, fields: Fields) -> Any:
+    """Return a message object."""
+    message = get_message(type_name)()
+    set_message_fields(message, fields)
+    return message
+
+
+def serialize(type_name: str, fields: Fields) -> bytes:
+    """Return a message's bytes."""
+    return bytes(serialize_message(build(type_name, fields)))
+
+
+class BaseNode(Node):  # type: ignore[misc]
+    """A node with the table's parameters for `name`, and any `own_parameters` besides."""
+
+    def __init__(self, name: str, own_parameters: Mapping[str, Any] | None = None) -> None:
+        super().__init__(name)
+        self.declare_parameters('', list((own_parameters or {}).items()))
+        self.done = False
+        self.inputs: list[Input] = []
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._logged: dict[str, float] = {}
+        self._problems: dict[str, tuple[float, str]] = {}
+        self._reviews = 0
+        self.settings = parameters.declare(self, name, self.configure)
+        simulated = self.get_parameter('use_sim_time').value is True
+        self.time = SimClock(self) if simulated else WallClock(self)
+        self._diagnostics = self.create_publisher(DiagnosticArray, '/diagnostics', 10)
+        self.timer(1 / REVIEWS_A_SECOND, self.review)
+
+    def configure(self, settings: Settings) -> None:
+        """Take parameters that changed at run time."""
+        self.settings = settings
+
+    def health(self) -> Health:
+        """Return what goes on /diagnostics."""
+        return OK, 'running', {}
+
+    def finish(self) -> None:
+        """Do what must be done before the process ends."""
+
+    def listen(self, topic: str, takers: Mapping[str, Callable[[Any], None]], **how: Any) -> Input:
+        """Add an Input."""
+        self.inputs.append(Input(self, self.report, topic, takers, **how))
+        return self.inputs[-1]
+
+    def output(self, type_name: str, topic: str) -> Any:
+        """Return a reliable publisher."""
+        try:
+            return self.create_publisher(get_message(type_name), topic, 100)
+        except InvalidTopicNameException as error:
+            reason = str(error).splitlines()[0]
+            raise AckermannError(f'cannot publish on {topic!r}: {reason}') from None
+
+    def timer(self, period: float, callback: Callable[[], None]) -> Any:
+        """Return a timer on the steady clock."""
+        return self.create_timer(period, callback, clock=self._steady)
+
+    def report(self, kind: str, text: str) -> None:
+        """Show a problem in the diagnostics, and log each kind at most every few seconds."""
+        now = time.monotonic()
+        self._problems[kind] = now, text
+        if now >= self._logged.get(kind, now):
+            self._logged[kind] = now + _LOG_PERIOD
+            self.get_logger().warning(text)
+
+    def check_topics(self) -> None:
+        """Refuse remappings that feed the node its own output, or put two types on one name."""
+        outputs = {publisher.topic_name for publisher in self.publishers}
+        seen: dict[str, Input] = {}
+        for source in self.inputs:
+            if source.topic in outputs:
+                raise AckermannError(
+                    f'{source.topic} is both an output and the input {source.name}; '
+                    f'give the input another name, with -r {source.name}:=NAME'
+                )
+            other = source if ANY_TYPE in source.takers else seen.setdefault(source.topic, source)
+            if other.name != source.name:
+                raise AckermannError(
+                    f'{other.name} and {source.name} both resolve to {source.topic}, '
+                    'but carry different types; give each its own name'
+                )
+
+    def review(self) -> None:
+        """Adapt the inputs, and report once a second."""
+        for source in self.inputs:
+            source.review()
+        self._reviews += 1
+        if self._reviews % REVIEWS_A_SECOND == 0:
+            self._diagnose()
+
+    def _diagnose(self) -> None:
+        level, message, values = self.health()
+        since = time.monotonic() - _RECENT
+        recent = [text for when, text in self._problems.values() if when > since]
+        parts = [message, *(text for text in recent if text not in message)]
+        # The first input on a name is the main one, so it goes in last.
+        values = {source.name: source.state for source in reversed(self.inputs)} | values
+        status = DiagnosticStatus(
+            level=max(level, WARN if recent else OK),
+            name=self.get_fully_qualified_name().lstrip('/'),
+            hardware_id=self.get_namespace().strip('/') or 'car',
+            message='; '.join(parts),
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )
+        array = DiagnosticArray(status=[status])
+        array.header.stamp.sec, array.header.stamp.nanosec = divmod(self.time.stamp(), SECOND)
+        self._diagnostics.publish(array)

@@ -1,0 +1,122 @@
+"""Reads a ROS parameter file without ROS, and names what is wrong with a bad one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .core import AckermannError, Settings
+from .core.parameters import COMMAND, GROUPS, NODES, ODOMETRY, PARAMETERS, SIMULATOR
+
+MOST_BYTES = 1_000_000
+MOST_LEVELS = 32
+KEY = 'ros__parameters'
+
+
+def load(path: Path) -> dict[str, Any]:
+    """Return a parameter file's contents, with every value left as text."""
+    try:
+        with path.open('rb') as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise AckermannError(f'cannot read {path}: {error.strerror}') from None
+    if len(data) > MOST_BYTES:
+        raise AckermannError(f'{path} is over the {MOST_BYTES:,} bytes allowed for parameters')
+    document = _parse(data, str(path))
+    if not isinstance(document, dict):
+        raise AckermannError(f"{path} holds no parameters; they go under '/**:' and '{KEY}:'")
+    return document
+
+
+def sections(document: dict[str, Any], node: str = '') -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each section's node name, such as /**, and its values by dotted name."""
+    for key, value in document.items():
+        if key == KEY and isinstance(value, dict):
+            yield node, dict(_flatten(value))
+        elif isinstance(value, dict):
+            yield from sections(value, f'{node}/{key.lstrip("/")}')
+
+
+def read_values(path: Path) -> dict[str, Any]:
+    """Return what a file tells this package's nodes. Each parameter comes from its own node."""
+    found = list(sections(load(path)))
+    heard: dict[str, dict[str, Any]] = {node: {} for node in NODES}
+    cars: dict[str, dict[str, Any]] = {}
+    for name, values in found:
+        namespace, _, last = name.rpartition('/')
+        for node in NODES:
+            if last in ('**', '*', node):
+                heard[node].update(values)
+                if namespace.strip('/*'):
+                    cars.setdefault(namespace, {}).update(values)
+    if not any(heard.values()):
+        names = ', '.join(name or '(no node name)' for name, _ in found) or f'no {KEY} key'
+        raise AckermannError(
+            f'{path} has nothing for this package (it has {names}); put the parameters under '
+            f"'/**:' and '{KEY}:'"
+        )
+    for name in PARAMETERS:
+        if len({str(values[name]) for values in cars.values() if name in values}) > 1:
+            raise AckermannError(
+                f'{path} gives {name} different values for {" and ".join(cars)}; '
+                'give a file that describes one car'
+            )
+    merged = heard[SIMULATOR] | heard[COMMAND] | heard[ODOMETRY]
+    for group in GROUPS:
+        if len(group.nodes) == 1:
+            own = heard[group.nodes[0]]
+            merged |= {p.name: own[p.name] for p in group.parameters if p.name in own}
+    return merged
+
+
+def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
+    """Return the values in words such as `wheelbase:=2`."""
+    values = {}
+    for override in overrides:
+        name, separator, text = override.partition(':=')
+        if not separator:
+            raise AckermannError(f'-p takes name:=value, not {override!r}')
+        structured = text.startswith(('[', '"', "'"))
+        values[name] = _parse(text.encode(), f'-p {name}') if structured else text
+    return values
+
+
+def read_settings(path: Path | str | None, overrides: Sequence[str] = ()) -> Settings:
+    """Return the checked settings in a parameter file, with `name:=value` overrides."""
+    return Settings((read_values(Path(path)) if path else {}) | parse_overrides(overrides))
+
+
+def _parse(data: bytes, source: str) -> Any:
+    try:
+        depth = 0
+        for event in yaml.parse(data, yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MOST_LEVELS:
+                raise AckermannError(
+                    f'{source} nests deeper than the {MOST_LEVELS} levels allowed'
+                )
+            if isinstance(event, yaml.AliasEvent):
+                raise AckermannError(
+                    f'{source} uses the alias *{event.anchor}, which ROS 2 does not read; '
+                    'write the value out'
+                )
+        return yaml.load(data, yaml.CBaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        tabbed = re.match(rb' *\t', b''.join(data.splitlines()[line : line + 1]))
+        cause = 'a tab indents it, and YAML needs spaces' if tabbed else error.problem
+        raise AckermannError(f'{source}, line {line + 1}: {cause}') from None
+    except yaml.YAMLError as error:
+        reason = str(error).splitlines()[0]
+        raise AckermannError(f'{source} is not YAML text in UTF-8: {reason}') from None
+
+
+def _flatten(values: dict[str, Any], prefix: str = '') -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f'{prefix}{key}.')
+        else:
+            yield f'{prefix}{key}', value
