@@ -38,7 +38,7 @@ setup(
             f'ackermann = {NAME}.cli.main:main',
             *[
                 f'{node}_node = {NAME}.nodes.main:{node}'
-                for node in ('command', 'odometry', 'simulator', 'demo')
+                for node in ('command', 'odometry', 'simulator', 'demo', 'tf_filter')
             ],
         ],
     },

@@ -31,23 +31,28 @@ def load(path: Path) -> dict[str, Any]:
 
 
 def sections(document: dict[str, Any], node: str = '') -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each section's node name, such as /**, and its values by dotted name."""
+    """Yield each section's node name, such as /**, and its parameters as they stand."""
     for key, value in document.items():
         if key == KEY and isinstance(value, dict):
-            yield node, dict(_flatten(value))
+            yield node, value
         elif isinstance(value, dict):
-            yield from sections(value, f'{node}/{key.lstrip("/")}')
+            yield from sections(value, f'{node}/{str(key).lstrip("/")}')
+
+
+def applies(section: str, node: str) -> bool:
+    """Return whether a section's name picks a node, in some namespace."""
+    return section.rpartition('/')[2] in ('**', '*', node)
 
 
 def read_values(path: Path) -> dict[str, Any]:
     """Return what a file tells this package's nodes. Each parameter comes from its own node."""
-    found = list(sections(load(path)))
+    found = [(name, dict(flatten(values))) for name, values in sections(load(path))]
     heard: dict[str, dict[str, Any]] = {node: {} for node in NODES}
     cars: dict[str, dict[str, Any]] = {}
     for name, values in found:
-        namespace, _, last = name.rpartition('/')
+        namespace = name.rpartition('/')[0]
         for node in NODES:
-            if last in ('**', '*', node):
+            if applies(name, node):
                 heard[node].update(values)
                 if namespace.strip('/*'):
                     cars.setdefault(namespace, {}).update(values)
@@ -114,9 +119,10 @@ def _parse(data: bytes, source: str) -> Any:
         raise AckermannError(f'{source} is not YAML text in UTF-8: {reason}') from None
 
 
-def _flatten(values: dict[str, Any], prefix: str = '') -> Iterator[tuple[str, Any]]:
+def flatten(values: dict[str, Any], prefix: str = '') -> Iterator[tuple[str, Any]]:
+    """Yield nested values by their dotted names."""
     for key, value in values.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f'{prefix}{key}.')
+            yield from flatten(value, f'{prefix}{key}.')
         else:
             yield f'{prefix}{key}', value

@@ -178,6 +178,8 @@ GROUPS = (
         P('sim.steering_offset', 0.0, 'Fault: that offset', 'rad', -0.2, 0.2),
         P('sim.steering_delay', 0.0, 'Fault: the wheels follow the reported angle this late', 's',
           0, 1),
+        P('sim.understeer_gradient', 0.0, 'Fault: understeer, on top of what the tyres give',
+          'rad/(m/s²)', 0, 1),
         P('sim.encoder_ticks', 0, 'Fault: ticks in one turn of a wheel; 0 is exact', '', 0, 2**31),
         P('sim.speed_noise', 0.0, 'Fault: noise on each speed sample', 'm/s', 0, 10),
         P('sim.steering_noise', 0.0, 'Fault: noise on each steering sample', 'rad', 0, 0.2),

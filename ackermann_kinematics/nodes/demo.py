@@ -11,6 +11,7 @@ from ..core import AckermannError
 from ..core.pose import yaw_of
 from ..core.units import SECOND
 from ..offline import plots
+from ..offline.files import new_output
 from ..offline.track import Track
 from ..sim import scenarios
 from ..wire import messages
@@ -71,11 +72,10 @@ class DemoNode(BaseNode):
             for poses in self._poses.values()
         )
         path = Path(self.get_parameter('plot').value).resolve()
-        error = abs(odom.position[-1] - truth.position[-1])
-        print(
-            f'Odometry ends {1000 * error:.3f} mm from the ground truth, after {truth.length:.1f} m'
-        )
-        plots.save(plots.tracks(truth, {'odometry': odom}, 'ground truth'), path, force=True)
+        error = 1000 * abs(odom.position[-1] - truth.position[-1])
+        print(f'After {truth.length:.1f} m, odometry ends {error:.3f} mm from the ground truth')
+        with new_output(path, force=True) as draft:
+            plots.save(plots.tracks({'odometry': odom}, truth, 'ground truth'), draft)
         print(f'Saved {path}', flush=True)
 
 

@@ -96,8 +96,8 @@ class Input:
             if len(usable) > 1 and min(self._quiet, self._tried) >= _PATIENCE:
                 kind = usable[usable.index(kind) - 1]
             if len(usable) > 1:
-                self._report(f'types on {self.name}', f'{self.topic} carries {" and ".join(usable)}'
-                             '; only one type is heard at a time')  # fmt: skip
+                clash = f'{self.topic} carries {" and ".join(usable)}; one is heard at a time'
+                self._report(f'types on {self.name}', clash)
             choice = kind, offers[kind]
         # A volatile publisher would warn its user about a latched subscription.
         wanted = self.enabled and (bool(usable) or not self._latched or self._reviews <= _PATIENCE)

@@ -31,6 +31,11 @@ def demo() -> int:
     return _run('demo', 'DemoNode')
 
 
+def tf_filter() -> int:
+    """Run the TF relay of replay.launch.py."""
+    return _run('tf_filter', 'TfFilterNode')
+
+
 def _run(module: str, name: str) -> int:
     # rclpy's own handlers close the context first, and then no stop command could be sent.
     # Ours go in before rclpy is imported, which takes long enough to be interrupted.

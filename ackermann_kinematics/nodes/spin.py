@@ -15,7 +15,7 @@ from .base import BaseNode
 
 
 def run(node_type: Callable[[], BaseNode], signals: Sized) -> None:
-    """Run a node until it is done or `signals` is not empty, and let it finish whatever ends it."""
+    """Run a node until it is done or `signals` is not empty. It always gets to `finish`."""
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except (rcl.RCLError, rcl.RCLInvalidROSArgsError, rcl.UnknownROSArgsError) as error:

@@ -47,12 +47,14 @@ class Car:
         tyres, settings = self.tyres, self._settings
         offset, delay = settings['base_offset'], settings['sim.steering_delay']
         threshold, half_track = settings['sim.slide_threshold'], settings['track_width'] / 2
+        widening = 1 + settings['sim.understeer_gradient'] * speed * speed / settings['wheelbase']
         before = complex(tyres.speed, tyres.lateral_speed)
         count = max(math.ceil(duration / tyres.longest_step - 1e-9), 1)
         part = duration / count
         for index in range(count):
             angle = self.servo + (steering - self.servo) * (index + 0.5) / count
-            tyres.step(part, speed, self._delay(angle, part, delay) if delay else angle, handbrake)
+            angle = self._delay(angle, part, delay) if delay else angle
+            tyres.step(part, speed, math.atan(math.tan(angle) / widening), handbrake)
             turn = tyres.yaw_rate * part
             sideways = tyres.lateral_speed * part + offset * turn
             self.pose = self.pose.moved(tyres.speed * part, sideways, turn)

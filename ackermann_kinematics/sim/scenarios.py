@@ -1,7 +1,7 @@
 """Drives to try, scaled to the car. Each starts and ends at rest."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core import Limiter, Settings
@@ -96,7 +96,7 @@ def command(leg: Leg, settings: Settings) -> tuple[float, float, float, float]:
     return settings.geometry.steering(leg.curvature), float(leg.speed), 2.0, acceleration
 
 
-def drive(settings: Settings, course: list[Leg]) -> Iterator[tuple[int, Car]]:
+def drive(settings: Settings, course: Sequence[Leg]) -> Iterator[tuple[int, Car]]:
     """Drive within the car's limits, and yield the nanoseconds gone and the car at `sim.rate`."""
     car, limiter = Car(settings), Limiter(settings)
     period, steps = 1 / settings['sim.rate'], 0

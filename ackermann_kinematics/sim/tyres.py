@@ -23,7 +23,7 @@ class Kinematic:
     longest_step = math.inf
 
     def __init__(self, settings: Settings) -> None:
-        self.speed = self.lateral_speed = self.yaw_rate = 0.0
+        self.speed = self.lateral_speed = self.yaw_rate = self.front_slip = 0.0
         self.wheel_speed = 0.0
         """What the rear wheels' rotation says the speed is."""
         self._wheelbase: float = settings['wheelbase']
@@ -86,7 +86,6 @@ class Pacejka(Kinematic):
         super().__init__(settings)
         self.front = MagicFormula(settings['sim.front_peak_slip'])
         self.rear = MagicFormula(settings['sim.rear_peak_slip'])
-        self.front_slip = 0.0
         self.grip_used = 0j, 0j
         """Front and rear force ÷ (friction × load), as forward + i × left in the wheel's frame."""
         self._front_load: float = settings['sim.front_load']

@@ -1,0 +1,76 @@
+"""ackermann calibrate."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+
+from ..core import Settings
+from ..core.parameters import NONE, PARAMETERS
+from ..offline.bags import Bag
+from ..offline.calibration.drive import record
+from ..offline.calibration.problem import drift
+from ..offline.calibration.procedure import Calibration, calibrate
+from ..offline.calibration.saving import save
+from ..offline.feeding import Topics
+from ..parameter_file import parse_overrides
+from .common import Outputs, Warnings, settings_of
+
+_REFERENCE_UNITS = {'x': 'm', 'y': 'm', 'yaw': 'rad', 'time': 's'}
+
+
+def run(arguments: Namespace) -> None:
+    """Fit the bags, print the findings, and write the parameter file."""
+    settings = settings_of(arguments)
+    with Outputs(arguments, arguments.bag) as outputs:
+        file, picture = outputs.draft(arguments.output), outputs.picture(arguments.plot)
+        topics, drives = Topics(arguments.joint_states, arguments.imu), []
+        for path in arguments.bag:
+            with Bag(path, Warnings(), arguments.msg_path) as bag:
+                drives.append(
+                    record(bag, settings.changed(use_imu=True), arguments.reference, topics)
+                )
+        result = calibrate(drives, settings)
+        overridden = {
+            name: settings[name]
+            for name in parse_overrides(arguments.overrides)
+            if name in settings
+        }
+        save(arguments.params, overridden | result.changes, file)
+        if picture:
+            from ..offline import plots
+
+            plots.save(plots.calibration(result), picture)
+        print('\n'.join(_report(result, settings)))
+
+
+def _number(value: float) -> str:
+    return 'none' if value == NONE else f'{round(value, 7) + 0.0:.5g}'
+
+
+def _report(result: Calibration, settings: Settings) -> Iterator[str]:
+    yield f'{"term":22}{"was":>10}{"now":>12}  {"unit":13}95% interval'
+    findings = sorted(result.findings.items(), key=lambda item: item[0] not in settings)
+    for name, (value, interval, advice) in findings:
+        if name in settings:
+            was, unit = _number(settings[name]), PARAMETERS[name].unit
+        else:
+            was, unit = '', _REFERENCE_UNITS[name.removeprefix('reference_')]
+        remark = f'kept; to reveal it, {advice}' if advice else 'kept; no change is needed'
+        if interval:
+            remark = ' to '.join(map(_number, interval))
+        yield f'{name:22}{was:>10}{_number(value):>12}  {unit:13}{remark}'
+    yield ''
+    for drive in result.problem.drives:
+        if drive.clock_ahead:
+            yield f"The reference's clock is {drive.clock_ahead:.3f} s ahead, plus reference_time."
+    if result.gyro_drifts:
+        without, with_gyro = result.gyro_drifts
+        verdict = 'on' if result.after['use_imu'] else 'off'
+        yield f'use_imu is {verdict}: drift is {with_gyro:.2f}% with it, {without:.2f}% without.'
+    lengths = result.problem.length
+    yield (
+        'Drift on data kept out of the fit, '
+        f'over stretches of {lengths.min():.1f} to {lengths.max():.1f} m: '
+        f'{drift(result.errors_before):.2f}% before, {drift(result.errors_after):.2f}% after.'
+    )
+    if not result.changes:
+        yield 'That is no better, so the file keeps every value that it had.'

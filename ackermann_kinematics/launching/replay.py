@@ -1,0 +1,32 @@
+"""Works out which of a bag's topics are safe to play, and under what names."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core import Settings
+from ..offline.bags import Bag
+from ..offline.feeding import Topics, feedback_topics
+from ..wire import messages
+
+RECORDED_TF = '/replay/tf'
+
+
+class Plan(NamedTuple):
+    """The new name of each topic to play, and the topic for each of the odometry's inputs."""
+
+    played: dict[str, str]
+    inputs: dict[str, str]
+
+
+def plan(path: Path, settings: Settings, chosen: Topics) -> Plan:
+    """Return the plan. Feedback goes under /replay, since it may be a recorded motor command."""
+    with Bag(path) as bag:
+        feedback, transforms = feedback_topics(bag, settings, chosen), bag.topics_of([messages.TF])
+    played = {topic: f'/replay{topic}' for topic in feedback.values()}
+    for topic in transforms:
+        namespace, _, name = topic.rpartition('/')
+        if any(own.startswith(f'{namespace}/') for own in feedback.values()):
+            played |= {
+                topic: new for new in (RECORDED_TF, '/tf_static') if new.endswith(f'/{name}')
+            }
+    return Plan(played, {name: played[topic] for name, topic in feedback.items()})

@@ -1,0 +1,1 @@
+"""Fits the estimator's own model to recorded drives."""

@@ -1,0 +1,1 @@
+"""What Nav2 needs changed to drive a car."""

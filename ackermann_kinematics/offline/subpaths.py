@@ -1,0 +1,173 @@
+"""Compares odometry with a reference over many stretches, each started from the same pose.
+
+Whole paths cannot be compared, as one early heading error would outweigh everything after it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..core import AckermannError
+from .track import Array, Track, running_sum
+
+_LENGTHS = (0.5, 1, 2, 4)
+"""Of the sub-paths, in base lengths."""
+
+_STARTS_IN_A_BASE = 8
+_MOST_STARTS = 600
+_LONGEST_GAP = 0.5
+
+
+class Mount(NamedTuple):
+    """Where the reference sensor is on the tracked frame, and how far its clock is ahead."""
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+    time: float = 0.0
+
+
+def base_length(wheelbase: float, distance: float) -> float:
+    """Return a length over which this car's errors show, and of which the drive holds many."""
+    return min(10 * wheelbase, distance / 16)
+
+
+class SubPaths:
+    """The stretches of one drive where both `track` and `reference` are unbroken.
+
+    `first` and `last` index `reference`, which is thinned. `scale` is roughly the reference's
+    metres for one of the track's, and `turned` how far the reference's heading is off the car's.
+    """
+
+    def __init__(self, track: Track, restarts: Array, reference: Track, base: float) -> None:
+        reference = reference[
+            (reference.time >= track.time[0]) & (reference.time <= track.time[-1])
+        ]
+        if len(reference.time) < 8:
+            raise AckermannError('the reference and the feedback do not cover the same time')
+        piece, self.jitter = _pieces(reference, base)
+        piece += np.searchsorted(restarts, reference.time, side='right')
+        distance = np.interp(reference.time, track.time, track.distance)
+
+        # Thinning by distance gives a standstill no weight.
+        step = base / (4 * _STARTS_IN_A_BASE)
+        rows = np.flatnonzero(np.diff(distance // step + piece, prepend=-1))
+        self.reference, distance, piece = reference[rows], distance[rows], piece[rows]
+        spacing = max(base / _STARTS_IN_A_BASE, distance[-1] / _MOST_STARTS)
+        starts = np.flatnonzero(np.diff(distance // spacing, prepend=-1))
+
+        # Without a heading, one is found by matching the two paths just before each start.
+        lead = max(base / 2, 30 * self.jitter) if reference.yaw is None else 0.0
+        first = np.tile(starts, len(_LENGTHS))
+        reach = np.repeat(_LENGTHS, len(starts)) * max(base, lead)
+        last = np.searchsorted(distance, distance[first] + reach)
+        before = np.searchsorted(distance, distance[first] - lead, side='right') - 1
+        before = np.minimum(before, first)
+        whole = (last < len(rows)) & (before >= 0)
+        whole[whole] = piece[before[whole]] == piece[last[whole]]
+        self.first, self.last, self._before = first[whole], last[whole], before[whole]
+        if len(self.first) < 8:
+            raise AckermannError(
+                f'too little unbroken reference to compare with, over {track.length:.1f} m of '
+                'driving; drive further'
+            )
+
+        own = track.at(self.reference.time)
+        theirs, ours = self._chords(self.reference), self._chords(own)
+        short = reach[whole] == reach[whole].min()
+        self.scale = float(np.median(abs(theirs[short])) / np.median(abs(ours[short])))
+        if not 0.05 < self.scale < 20:
+            raise AckermannError(
+                f'the reference moves {self.scale:.3g} times as far as the wheels say; '
+                'check wheel_radius, speed_input.scale and the reference'
+            )
+        self.turned = 0.0
+        if reference.yaw is not None:
+            self.turned = -float(
+                np.angle(np.sum(_body_steps(self.reference) * _body_steps(own).conj()))
+            )
+        self.begins, self.ends = (
+            distance[self._before] * self.scale,
+            distance[self.last] * self.scale,
+        )
+        self.length = self.ends - distance[self.first] * self.scale
+
+    def errors(
+        self, track: Track, mount: Mount, reference: Track | None = None
+    ) -> tuple[Array, Array]:
+        """Return each sub-path's end error, along the track's own axes, and its heading error."""
+        reference = reference or self.reference
+        own = self.seen(track, mount)
+        assert own.yaw is not None
+        ours, theirs = self._chords(own), self._chords(reference)
+        if reference.yaw is None:
+            turn = self._match(own.position, reference.position)
+            return ours - theirs * turn, np.zeros(len(ours))
+        apart = own.yaw - reference.yaw
+        heading = apart[self.last] - apart[self.first]
+        return ours - theirs * np.exp(1j * apart[self.first]), heading
+
+    def seen(self, track: Track, mount: Mount) -> Track:
+        """Return `track` as the reference sensor would have seen it."""
+        own = track.at(self.reference.time - mount.time)
+        assert own.yaw is not None
+        position = own.position + complex(mount.x, mount.y) * np.exp(1j * own.yaw)
+        return Track(self.reference.time, position, own.yaw + mount.yaw)
+
+    def aligned(self, track: Track, mount: Mount) -> Track:
+        """Return that view, moved to start where the reference does."""
+        own, reference, start = self.seen(track, mount), self.reference, self.first[0]
+        if reference.yaw is None or own.yaw is None:
+            turn = self._match(own.position, reference.position)[0].conjugate()
+        else:
+            turn = np.exp(1j * (reference.yaw[start] - own.yaw[start]))
+        position = (own.position - own.position[start]) * turn + reference.position[start]
+        return Track(own.time, position, None)
+
+    def _chords(self, track: Track) -> Array:
+        return np.asarray(track.position[self.last] - track.position[self.first])
+
+    def _match(self, ours: Array, theirs: Array) -> Array:
+        """Return the rotation that best lays each of their lead-ins on ours."""
+
+        def total(values: Array) -> Array:
+            sums = running_sum(values)
+            return np.asarray(sums[self.first + 1] - sums[self._before])
+
+        ours, theirs = ours - ours.mean(), (theirs - theirs.mean()).conj()
+        count = self.first + 1 - self._before
+        return np.asarray(
+            np.exp(1j * np.angle(total(ours * theirs) - total(ours) * total(theirs) / count))
+        )
+
+
+def _body_steps(track: Track) -> Array:
+    assert track.yaw is not None
+    steps = np.diff(track.position) * np.exp(-0.5j * (track.yaw[1:] + track.yaw[:-1]))
+    return np.asarray(steps / np.maximum(abs(steps), np.median(abs(steps)) + 1e-12))
+
+
+def _surprise(values: Array, step: Array) -> Array:
+    """Return how far each change of `values` is from what its neighbours suggest."""
+    rate = np.diff(values) / step
+    windows = sliding_window_view(np.pad(rate, 2, 'reflect'), 5)
+    usual = np.median(windows.real, axis=1) + 1j * np.median(windows.imag, axis=1)
+    return np.asarray(abs(rate - usual) * step)
+
+
+def _pieces(reference: Track, base: float) -> tuple[Array, float]:
+    """Number the runs between a reference's gaps and jumps, and estimate its noise in metres."""
+    step = np.diff(reference.time)
+    # A difference of three steps cancels the motion, and has 20 times the noise's variance.
+    even = reference.at(np.linspace(reference.time[0], reference.time[-1], len(step) + 1))
+    jitter = float(np.median(abs(np.diff(even.position, 3)))) / np.sqrt(20 * 2 * np.log(2))
+    surprise = _surprise(reference.position, step)
+    usual = np.quantile(surprise, 0.75)
+    broken = step > max(_LONGEST_GAP, 3.5 * np.median(step))
+    # Stamps that jitter make a step look long or short, so a jump must outdo the step itself.
+    broken |= surprise > 5 * usual + base / 100 + np.median(abs(np.diff(reference.position)))
+    if reference.yaw is not None:
+        surprise = _surprise(reference.yaw, step)
+        broken |= surprise > 5 * np.quantile(surprise, 0.75) + 0.15
+    return running_sum(broken), jitter

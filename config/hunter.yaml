@@ -1,0 +1,20 @@
+# A chassis the size of an AgileX Hunter 2, which takes one speed and one angle from limited_cmd
+# and reports them in a status message. Check the sizes, the topic and the fields against yours.
+/**:
+  ros__parameters:
+    wheelbase: 0.65
+    track_width: 0.605
+    wheel_radius: 0.165
+
+    max_wheel_angle: 0.58     # of the inner wheel; the centre angle is then 0.465
+    max_speed: 1.5
+    max_acceleration: 1.0
+    max_deceleration: 2.0
+    outputs: [drive]
+
+    speed_input:
+      topic: hunter_status
+      field: linear_velocity
+    steering_input:           # this must be the centre angle
+      topic: hunter_status
+      field: steering_angle

@@ -1,0 +1,44 @@
+"""Both nodes, on a robot. This is the only launch file that can move a real car."""
+
+from pathlib import Path
+
+from ackermann_kinematics.launching.actions import Arguments, describe, flag, node
+from launch import LaunchDescription
+
+TOPICS = (
+    'ackermann_cmd', 'cmd_vel', 'stop', 'joint_commands', 'limited_cmd', 'joint_states', 'imu',
+    'odom',
+)  # fmt: skip
+
+
+def actions(arguments: Arguments) -> list[object]:
+    file = Path(arguments['params_file']).expanduser()
+    # launch_ros would only warn, and start the nodes without it.
+    if not file.is_file():
+        raise FileNotFoundError(f'params_file {file} does not exist')
+    values: dict[str, object] = {}
+    if arguments['use_sim_time']:
+        values['use_sim_time'] = flag(arguments, 'use_sim_time')
+    if arguments['frame_prefix']:
+        values['frame_prefix'] = arguments['frame_prefix']
+    tf = arguments['tf_topic'] or ('/tf' if arguments['frame_prefix'] else 'tf')
+    remaps = {topic: arguments[f'{topic}_topic'] for topic in TOPICS}
+    remaps |= {'/tf': tf, '/tf_static': f'{tf}_static'}
+    respawn = flag(arguments, 'respawn')
+    return [
+        node(name, arguments['namespace'], values, remaps, file=file, respawn=respawn)
+        for name in ('command_node', 'odometry_node')
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe(
+        actions,
+        params_file=(None, "The car's parameter file"),
+        namespace=('', 'For both nodes'),
+        use_sim_time=('', 'true or false; by default the parameter file decides'),
+        frame_prefix=('', 'Put before both frames, for cars that share /tf'),
+        tf_topic=('', 'By default tf in the namespace, as for Nav2; /tf with a frame_prefix'),
+        respawn=('false', 'Restart a node that ends, instead of stopping both'),
+        **{f'{topic}_topic': (topic, f'Another name for {topic}') for topic in TOPICS},
+    )
