@@ -6,7 +6,7 @@
     track_width: 0.605
     wheel_radius: 0.165
 
-    max_wheel_angle: 0.58     # of the inner wheel; the centre angle is then 0.465
+    max_wheel_angle: 0.58     # of the inner wheel
     max_speed: 1.5
     max_acceleration: 1.0
     max_deceleration: 2.0

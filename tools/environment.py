@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import MutableMapping
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -138,6 +139,16 @@ def loopback(distro: str) -> dict[str, str]:
     if distro == 'humble':
         return {'ROS_LOCALHOST_ONLY': '1'}
     return {'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST'}
+
+
+def isolate(environment: MutableMapping[str, str], worker: int = 0) -> None:
+    """Put ROS and Gazebo on loopback and in a domain of their own, away from any real robot."""
+    for name in ('ROS_STATIC_PEERS', 'ROS_DISCOVERY_SERVER', 'CYCLONEDDS_URI'):
+        environment.pop(name, None)
+    environment.update(loopback(environment.get('ROS_DISTRO', '')))
+    environment['ROS_DOMAIN_ID'] = str(215 + (os.getppid() + worker) % 17)
+    environment['GZ_IP'] = '127.0.0.1'
+    environment['GZ_PARTITION'] = f'ackermann_{os.getpid()}'
 
 
 def prepare(distro: str | None) -> dict[str, str]:

@@ -30,7 +30,7 @@ def chord(
     """Return the displacement, as x + iy, of a steady motion that starts at heading `yaw`."""
     # The nudge makes sin(h)/h exactly 1 when driving straight, and changes no other result.
     half = turn * 0.5 + 1e-300
-    heading = yaw + half
+    heading = yaw + turn * 0.5
     direction = maths.cos(heading) + 1j * maths.sin(heading)
     return (forward + 1j * sideways) * (maths.sin(half) / half) * direction
 

@@ -9,6 +9,7 @@ from ..offline.feeding import Topics, feedback_topics
 from ..wire import messages
 
 RECORDED_TF = '/replay/tf'
+_TF_NAMES = {'tf': RECORDED_TF, 'tf_static': '/tf_static'}
 
 
 class Plan(NamedTuple):
@@ -25,8 +26,6 @@ def plan(path: Path, settings: Settings, chosen: Topics) -> Plan:
     played = {topic: f'/replay{topic}' for topic in feedback.values()}
     for topic in transforms:
         namespace, _, name = topic.rpartition('/')
-        if any(own.startswith(f'{namespace}/') for own in feedback.values()):
-            played |= {
-                topic: new for new in (RECORDED_TF, '/tf_static') if new.endswith(f'/{name}')
-            }
+        if name in _TF_NAMES and any(own.startswith(f'{namespace}/') for own in feedback.values()):
+            played[topic] = _TF_NAMES[name]
     return Plan(played, {name: played[topic] for name, topic in feedback.items()})

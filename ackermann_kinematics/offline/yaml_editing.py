@@ -67,6 +67,7 @@ def _scalar(value: Any) -> Any:
         return DoubleQuotedScalarString(value)
     if isinstance(value, list | tuple):
         items = _yaml().load('[]')
+        items.fa.set_flow_style()
         # ROS cannot read an empty list.
         items.extend(map(_scalar, value or ['']))
         return items

@@ -86,7 +86,8 @@ def legs(name: str, settings: Settings) -> list[Leg]:
         )
         slowing = max(abs(leg.speed) / fastest, 1.0) if fastest else 1.0
         drive.append(leg._replace(duration=leg.duration * slowing, speed=leg.speed / slowing))
-    stopping = abs(drive[-1].speed) / min(settings['max_deceleration'], 4.0)
+    braking = min(settings['max_deceleration'], command(drive[-1], settings)[3])
+    stopping = max(abs(leg.speed) for leg in drive[-2:]) / braking
     return [Leg(1.0, 0, 0), *drive, Leg(0.5 + stopping, 0, 0)]
 
 

@@ -98,8 +98,8 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
             best = with_gyro._replace(findings=best.findings | with_gyro.findings)
 
     findings = best.findings
-    for term in TRAVEL if by_gyro else ():
-        findings[term.name] = Finding(settings[term.name], advice=ADVICE[term.needs])
+    if by_gyro:
+        findings = _against_gyro(findings, settings)
     result = Calibration(
         problem, before.values, best.values, before.errors, best.errors, findings, gyro_drifts
     )
@@ -143,6 +143,19 @@ def _shown(drives: Sequence[Drive], values: Values, scale: float) -> set[str]:
     if moving.any() and np.ptp(speed) > 0.2 * abs(speed).max():
         shown.add('speeds')
     return shown
+
+
+def _against_gyro(findings: dict[str, Finding], settings: Settings) -> dict[str, Finding]:
+    """Allow for what a gyro cannot show: errors of speed, or of its own gain, pass for steering."""
+    doubt = 1.96 * float(np.hypot(settings['speed_gain_error'], settings['gyro_gain_error']))
+    for name in ('steering_gain', 'steering_offset'):
+        value, interval, _ = findings[name]
+        if interval:
+            margin = doubt * abs(value)
+            findings[name] = Finding(value, (interval[0] - margin, interval[1] + margin))
+    return findings | {
+        t.name: Finding(settings[t.name], advice='give --reference') for t in TRAVEL
+    }
 
 
 def _rough(problem: Problem, start: Values) -> Values:

@@ -18,14 +18,14 @@ class Term(NamedTuple):
 
 
 ADVICE = {
-    'travel': 'drive further, with a position reference',
+    'travel': 'drive further',
     'straights': 'drive straight, and turn both ways',
     'turns': 'turn both left and right',
     'weaving': 'weave from side to side',
-    'speeds': 'speed up and slow down briskly, with a position reference',
+    'speeds': 'speed up and slow down briskly',
     'cornering': 'take the same turn slowly and fast',
-    'sliding': 'corner near the grip limit, with a position reference',
-    'gyro': 'record a gyro, and turn at several speeds',
+    'sliding': 'corner near the grip limit',
+    'gyro': 'turn both ways at several speeds',
 }
 
 STEERING = (

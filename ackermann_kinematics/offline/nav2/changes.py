@@ -35,7 +35,8 @@ class Changes:
         self._yaw_rate = round(min(self.speed, cornering) / self.radius, 3)
         # The body is not among the parameters, so this outline just clears the tyres.
         rear, front = 1.2 * settings['wheel_radius'], 1.2 * settings['front_wheel_radius']
-        side = max(settings['track_width'] + rear, settings['front_track_width'] + 2 * front) / 2
+        swept = front * math.sin(min(settings['max_wheel_angle'] + 0.3, math.pi / 2))
+        side = max(settings['track_width'] + rear, settings['front_track_width'] + 2 * swept) / 2
         ends = settings['wheelbase'] + front, -rear
         nose, tail = (round(x - settings['base_offset'], 3) for x in ends)
         side = round(side, 3)

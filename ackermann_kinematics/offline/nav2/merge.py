@@ -10,6 +10,8 @@ from ..yaml_editing import assign, remove
 from .changes import BEHAVIOURS, Changes, Values
 from .trees import TREES
 
+_OPTIONAL = ('amcl', 'collision_monitor', 'docking_server', 'following_server')
+
 
 def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tuple[str, str]:
     """Change `document` in place, for trees in `folder`. Return the planner and controller IDs."""
@@ -43,6 +45,8 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
         return slot
 
     for name, values in changes.servers().items():
+        if names and name in _OPTIONAL and not any(n.endswith(f'/{name}') for n in names):
+            continue
         section, held = server(name, values)
         if name.endswith('costmap'):
             remove(section, 'robot_radius')

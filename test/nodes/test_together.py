@@ -1,0 +1,95 @@
+"""Several nodes in one loop."""
+
+import cmath
+import math
+
+import pytest
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from pytest import approx
+from std_msgs.msg import Bool
+from tf2_msgs.msg import TFMessage
+
+from ackermann_kinematics.core import Pose
+from support.cars import ROOT
+from support.ros import nanoseconds, pose_of, twist
+
+SMALL = {'wheelbase': 0.33, 'track_width': 0.25, 'wheel_radius': 0.05}
+
+
+def parking_legs():
+    """Pull alongside, then reverse through an S into the space. Points are 2 cm apart."""
+    pose, legs = Pose(), []
+    for direction, arcs in ((1, [(1.2, 0)]), (-1, [(0.6, -1.25), (0.6, 1.25), (0.5, 0)])):
+        points = []
+        for length, curvature in arcs:
+            for _ in range(round(length / 0.02)):
+                pose = pose.advance(0.02 * direction, curvature)
+                points.append(complex(pose.x, pose.y))
+        legs.append((direction, points))
+    return legs, pose
+
+
+def pursue(pose, direction, points):
+    """Return pure pursuit's speed and yaw rate, or None at the end of the leg."""
+    here, heading = complex(*pose[:2]), cmath.rect(1, pose[2])
+    onwards = (points[-1] - points[-2]) / 0.02
+    if ((points[-1] - here) / onwards).real < 0.01:
+        return None
+    index = min(range(len(points)), key=lambda i: abs(points[i] - here)) + 10
+    goal = points[min(index, len(points) - 1)] + onwards * 0.02 * max(index - len(points) + 1, 0)
+    local = (goal - here) / heading
+    speed = direction * min(0.4, 0.08 + abs(points[-1] - here))
+    return speed, speed * 2 * local.imag / abs(local) ** 2
+
+
+@pytest.mark.parametrize('kind', [Twist, TwistStamped])
+def test_a_follower_parks_the_car(ros, kind):
+    for name in ('command', 'odometry', 'simulator'):
+        ros.start(name, SMALL)
+    odom, truth, transforms = (
+        ros.listen(*x) for x in ((Odometry, 'odom'), (Odometry, 'ground_truth'), (TFMessage, 'tf'))
+    )
+    commands = ros.publisher(kind, 'cmd_vel')
+    ros.until(lambda: odom and truth and transforms)
+    legs, goal = parking_legs()
+
+    def steer():
+        if command := pursue(pose_of(odom[-1]), *legs[0]):
+            commands.publish(twist(*command, kind))
+        else:
+            commands.publish(twist(0, 0, kind))
+            del legs[0]
+
+    ros.until(lambda: not legs, steer, period=0.05)
+    ros.until(lambda: truth[-1].twist.twist.linear.x == 0)
+    assert pose_of(truth[-1]) == approx(goal, abs=0.08)
+    assert max(pose_of(message)[0] for message in truth) > 1.15
+
+
+def test_a_car_with_no_sensors_stops_counting_at_the_timeout(ros):
+    limits = {'max_acceleration': 1000, 'max_deceleration': 1000}
+    for name in ('command', 'odometry'):
+        ros.start(name, file=ROOT / 'config/no_sensors.yaml', feedback_timeout=60, **limits)
+    odom, commands = ros.listen(Odometry, 'odom'), ros.publisher(Twist, 'cmd_vel')
+    assert pose_of(ros.after(odom, 20, lambda: commands.publish(twist(0, 0.1)))[-1]) == (0, 0, 0)
+    commands.publish(twist(1, 0))
+    ros.until(lambda: pose_of(odom[-1])[0] and not odom[-1].twist.twist.linear.x)
+    tick = max(nanoseconds(b) - nanoseconds(a) for a, b in zip(odom, odom[1:])) / 1e9
+    assert pose_of(ros.after(odom, 30)[-1]) == approx((0.5, 0, 0), abs=tick)
+
+
+def test_the_simulator_slides_with_the_handbrake(ros):
+    ros.start('command', driven_wheels='front')
+    ros.start('simulator', tyre_model='grip')
+    truth, commands = ros.listen(Odometry, 'ground_truth'), ros.publisher(Twist, 'cmd_vel')
+    ros.publisher(Bool, 'handbrake').publish(Bool(data=True))
+
+    def slip():
+        velocity = truth[-1].twist.twist.linear
+        return math.degrees(math.atan2(-velocity.y, velocity.x))
+
+    ros.until(
+        lambda: truth and slip() == approx(28.03, abs=0.2), lambda: commands.publish(twist(25, 10))
+    )
+    assert truth[-1].twist.twist.linear.x == approx(25)
