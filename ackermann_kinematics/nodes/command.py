@@ -2,8 +2,8 @@
 
 import math
 import time
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from rclpy.duration import Duration
 
@@ -14,11 +14,9 @@ from ..wire import cdr, messages
 from .base import ERROR, OK, WARN, BaseNode, Health
 from .clock import SimClock
 from .outputs import Outputs
+from .stop import StopInput
 
-_BOOL = 'std_msgs/msg/Bool'
 _LONGEST_BRAKE = 3 * SECOND
-_HEAD_START = 0.45 * SECOND
-"""How long `stop` is listened to before any command, so that a latched true comes first."""
 
 
 class CommandNode(BaseNode):
@@ -28,10 +26,8 @@ class CommandNode(BaseNode):
         super().__init__(COMMAND)
         self._commander = Commander(self.settings, self.report)
         self._outputs = Outputs(self)
-        self._stop_live = False
-        self._started = time.monotonic_ns()
-        self.listen('stop', {_BOOL: self._hear_stop}, raw=False)
-        self.listen('stop', {_BOOL: self._hear_latched_stop}, raw=False, latched=True)
+        self._stop = StopInput(self, self._hear_stop)
+        self._held = False
         drives = {
             messages.DRIVE: partial(self._hear_drive, cdr.numbers_reader('5f', stamped=True)),
             'ackermann_msgs/msg/AckermannDrive': partial(
@@ -62,8 +58,9 @@ class CommandNode(BaseNode):
         self._log_limits()
 
     def review(self) -> None:
+        self._held = self._stop.pending()
         for source in self._sources:
-            source.enabled = time.monotonic_ns() - self._started >= _HEAD_START
+            source.enabled = self._stop.had_head_start
         super().review()
 
     def health(self) -> Health:
@@ -75,6 +72,8 @@ class CommandNode(BaseNode):
         }
         if self.time.stalled:
             return ERROR, 'stale clock: use_sim_time is true, but /clock does not advance', values
+        if self._held:
+            return WARN, 'waiting: stop has a latching publisher that is yet to be heard', values
         if status in ('waiting', 'timeout'):
             reasons = ', and '.join(source.state for source in self._sources)
             level = ERROR if any(source.fault for source in self._sources) else OK
@@ -105,27 +104,21 @@ class CommandNode(BaseNode):
 
     def _hear_drive(self, read: cdr.Reader, data: bytes) -> None:
         steering, steering_rate, speed, acceleration, jerk = read(data)
-        if not self.time.stalled and self._commander.drive(
-            self.time.elapsed(), steering, speed, steering_rate, acceleration, jerk
-        ):
-            self._publish()
-            self._restart_tick()
+        self._obey(self._commander.drive, steering, speed, steering_rate, acceleration, jerk)
 
     def _hear_twist(self, read: cdr.Reader, data: bytes) -> None:
         twist = read(data)
         # A fault in any field spoils the command, used or not.
         speed = twist[0] if math.isfinite(sum(twist)) else math.nan
-        if not self.time.stalled and self._commander.twist(self.time.elapsed(), speed, twist[5]):
+        self._obey(self._commander.twist, speed, twist[5])
+
+    def _obey(self, command: Callable[..., bool], *values: float) -> None:
+        if self._stop.admits() and not self.time.stalled and command(self.time.elapsed(), *values):
             self._publish()
             self._restart_tick()
 
-    def _hear_stop(self, message: Any) -> None:
-        self._stop_live = message.data
-        self._hear_latched_stop(message)
-
-    def _hear_latched_stop(self, message: Any) -> None:
-        """A kept message may be old, so a false among them does not release a live stop."""
-        self._commander.stop(self.time.elapsed(), message.data or self._stop_live)
+    def _hear_stop(self, engaged: bool) -> None:
+        self._commander.stop(self.time.elapsed(), engaged)
         self._publish()
 
     def _end(self, reason: str) -> None:

@@ -67,19 +67,25 @@ class Input:
             return f'{self.topic} has a publisher, but no messages'
         return f'receiving {self._choice[0]}, {"reliable" if self._choice[1] else "best effort"}'
 
+    def offers(self) -> list[tuple[str, bool]]:
+        """Return each publisher's type, and whether it is reliable."""
+        return [
+            (found.topic_type, found.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT)
+            for found in self._node.get_publishers_info_by_topic(self.topic)
+            if not self._latched
+            or found.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
+        ]
+
     def review(self) -> None:
         """Look at the graph, and subscribe afresh if the publishers need it."""
         self._quiet += 1
         self._tried += 1
         self._reviews += 1
         offers: dict[str, bool] = {}
-        self.publishers = 0
-        for publisher in self._node.get_publishers_info_by_topic(self.topic):
-            qos, kind = publisher.qos_profile, publisher.topic_type
-            if qos.durability == DurabilityPolicy.TRANSIENT_LOCAL or not self._latched:
-                self.publishers += 1
-                reliable = qos.reliability != ReliabilityPolicy.BEST_EFFORT
-                offers[kind] = offers.get(kind, True) and reliable
+        publishers = self.offers()
+        self.publishers = len(publishers)
+        for kind, reliable in publishers:
+            offers[kind] = offers.get(kind, True) and reliable
         usable = sorted(kind for kind in offers if kind in self.takers or ANY_TYPE in self.takers)
         if ANY_TYPE not in self.takers or not offers:
             self.fault = ''

@@ -24,7 +24,7 @@ class SimulatorNode(BaseNode):
         self._read = cdr.JointStateReader()
         self._speed = self._steering = 0.0
         self._handbrake = False
-        self._before = self.time.elapsed()
+        self._before: int | None = None
         self._outputs = {topic: self.output(kind, topic) for topic, kind in TOPICS.items()}
         self._commands = self.listen('joint_commands', {messages.JOINT_STATE: self._hear})
         self.listen('handbrake', {'std_msgs/msg/Bool': self._hear_handbrake}, raw=False)
@@ -60,8 +60,9 @@ class SimulatorNode(BaseNode):
         self._handbrake = message.data
 
     def _step(self) -> None:
-        before, self._before = self._before, self.time.elapsed()
-        if duration := min((self._before - before) / SECOND, _LONGEST_STEP):
+        before, self._before = self._before, (stamp := self.time.stamp())
+        if before is not None and stamp > before:
+            duration = min((stamp - before) / SECOND, _LONGEST_STEP)
             self._car.step(duration, self._speed, self._steering, self._handbrake)
-            for topic, data in self._record(self._car, self.time.stamp()).items():
+            for topic, data in self._record(self._car, stamp).items():
                 self._outputs[topic].publish(data)

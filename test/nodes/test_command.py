@@ -146,6 +146,15 @@ def test_stop_and_a_latched_stop_after_a_restart(ros):
     reaches(ros, heard, (*D_ANGLES, 8.5, 11.5), push)
 
 
+def test_a_latching_publisher_that_has_said_nothing_does_not_block_the_car(ros):
+    ros.publisher(Bool, 'stop', LATCHED, wait=False)
+    ros.start('command')
+    heard = ros.listen(JointState, 'joint_commands')
+    ros.says('yet to be heard')
+    commands = ros.publisher(Twist, 'cmd_vel')
+    reaches(ros, heard, (0, 0, 10, 10), lambda: commands.publish(twist(1, 0)))
+
+
 def test_a_lost_joystick_brakes_though_nav2_still_drives(ros):
     ros.start('command', command_timeout=1.5)
     heard = ros.listen(JointState, 'joint_commands')

@@ -43,7 +43,8 @@ def test_a_parameter_file_as_windows_saves_it(ros):
     text = (
         '/**:\n  ros__parameters:\n    wheelbase: 2\n    track_width: 1\n    reversed_joints: []\n'
     )
-    text += '    other_node_rate: 5\n/**/ackermann_command:\n  ros__parameters:\n    wheel_radius: 5e-2\n'
+    text += '    other_node_rate: 5\n'
+    text += '/**/ackermann_command:\n  ros__parameters:\n    wheel_radius: 5e-2\n'
     (ros.folder / 'car.yaml').write_bytes(text.replace('\n', '\r\n').encode('utf-8-sig'))
     node = ros.start('command', file='car.yaml')
     heard = ros.listen(JointState, 'joint_commands')

@@ -78,7 +78,7 @@ def write(path, rows, storage='MCAP', compression='', store=None):
 def drive(
     car, faults, course='calibration', reference='pose', mount=(0, 0, 0, 0), noise=0.0, imu=True
 ):
-    """Yield the rows of a simulated drive, with a 10 Hz reference at a mount of x, y, yaw, time."""
+    """Yield the rows of a simulated drive, with a 10 Hz reference mounted at x, y, yaw, time."""
     settings = Settings(car | {f'sim.{name}': value for name, value in faults.items()})
     record, gauss = Recorder(settings, serialize), random.Random(-1 - settings['sim.seed']).gauss
     legs = scenarios.legs(course, settings) if isinstance(course, str) else course

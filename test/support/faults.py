@@ -137,8 +137,7 @@ def partition(ros, rounds):
         # The two namespaces reach only each other. Shared memory would bypass the link.
         return ros.run(
             'ip', 'netns', 'exec', host, 'env', '-u', 'ROS_LOCALHOST_ONLY',
-            'ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET', 'unshare', '--mount', 'sh', '-c',
-            'mount -t tmpfs tmpfs /dev/shm && exec "$@"', 'sh', *command,
+            'ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET', 'FASTDDS_BUILTIN_TRANSPORTS=UDPv4', *command,
         )  # fmt: skip
 
     script = sys.executable, Path(__file__).with_name('remote.py')

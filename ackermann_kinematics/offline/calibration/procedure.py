@@ -146,7 +146,7 @@ def _shown(drives: Sequence[Drive], values: Values, scale: float) -> set[str]:
 
 
 def _against_gyro(findings: dict[str, Finding], settings: Settings) -> dict[str, Finding]:
-    """Allow for what a gyro cannot show: errors of speed, or of its own gain, pass for steering."""
+    """Allow for errors of speed, and of the gyro's gain, which here pass for steering errors."""
     doubt = 1.96 * float(np.hypot(settings['speed_gain_error'], settings['gyro_gain_error']))
     for name in ('steering_gain', 'steering_offset'):
         value, interval, _ = findings[name]

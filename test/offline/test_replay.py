@@ -1,0 +1,222 @@
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pytest import approx
+from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+from ackermann_kinematics.wire import messages
+from support import bags
+from support.cars import ARC_END, CAR, SECOND, D, overrides
+
+PARAMS = overrides(CAR)
+
+
+def track(ackermann, bag, *words):
+    ackermann('replay', bag, *PARAMS, '--tum', 'out.tum', '--force', *words)
+    time, x, y, *_, z, w = np.loadtxt('out.tum', ndmin=2).T
+    return np.column_stack([x, y, np.unwrap(2 * np.arctan2(z, w)), time - bags.START / SECOND])
+
+
+def strip_definitions(bag):
+    """Make a bag as Humble records it."""
+    with closing(sqlite3.connect(next(bag.glob('*.db3')))) as database:
+        database.executescript(
+            'DROP TABLE message_definitions; UPDATE schema SET schema_version = 3'
+        )
+
+
+@pytest.mark.parametrize(
+    ('name', 'storage', 'compression'),
+    [('a #1?', s, c) for s in ('MCAP', 'SQLITE3') for c in ('', 'FILE', 'MESSAGE')]
+    + [('a', 'MCAP', 'STORAGE')]
+    + [('a.bag', '', c) for c in ('', 'BZ2', 'LZ4')],
+)
+def test_every_kind_of_bag(ackermann, tmp_path, name, storage, compression):
+    bag = bags.write(tmp_path / name.replace(' #1?', ''), bags.arc(), storage, compression)
+    bag = bag.rename(tmp_path / name)
+    poses = track(ackermann, bag)
+    assert (len(poses), *poses[-1]) == approx((101, *ARC_END, 2), abs=1e-6)
+    assert 'warning' not in ackermann.warnings
+    if bag.is_dir():
+        (bag / 'metadata.yaml').unlink()
+        assert (track(ackermann, bag) == poses).all()
+        assert 'metadata.yaml' in ackermann.warnings
+        assert (track(ackermann, next(bag.iterdir())) == poses).all()
+
+
+@pytest.mark.parametrize('listed', [True, False])
+def test_split_bags_are_read_in_order(ackermann, tmp_path, listed):
+    rows, folder = list(bags.arc()), tmp_path / 'split'
+    folder.mkdir()
+    names = [f'{99 - n if listed else n}_drive.mcap' for n in range(11)]
+    for n, name in enumerate(names):
+        next(bags.write(tmp_path / f'part{n}', rows[10 * n : 10 * n + 10]).glob('*.mcap')).rename(
+            folder / name
+        )
+    if listed:
+        text = f'rosbag2_bagfile_information: {{version: 12, relative_file_paths: {names}}}'
+        (folder / 'metadata.yaml').write_text(text)
+    assert len(poses := track(ackermann, folder)) == 101
+    assert poses[-1, :3] == approx(ARC_END, abs=1e-6)
+
+
+@pytest.mark.parametrize('tail', [b'', bytes(8192)])
+@pytest.mark.parametrize(
+    ('name', 'storage', 'compression'),
+    [('a', 'MCAP', ''), ('a', 'MCAP', 'STORAGE'), ('a', 'MCAP', 'FILE'), ('a', 'SQLITE3', ''), ('a.bag', '', ''), ('a.bag', '', 'LZ4')],
+)  # fmt: skip
+def test_a_bag_cut_short_is_read_as_far_as_it_goes(
+    ackermann, tmp_path, name, storage, compression, tail
+):
+    bag = bags.write(tmp_path / name, bags.arc(seconds=60), storage, compression)
+    whole = track(ackermann, bag)
+    file = bag if bag.is_file() else next(bag.glob('a*'))
+    file.write_bytes(cut := file.read_bytes()[: file.stat().st_size * 6 // 10] + tail)
+    poses = track(ackermann, bag)
+    assert 'cut short' in ackermann.warnings
+    assert 0.3 < len(poses) / len(whole) < 1
+    assert (poses == whole[: len(poses)]).all()
+    assert file.read_bytes() == cut
+
+
+def test_messages_still_in_a_write_ahead_log(ackermann, tmp_path):
+    rows = list(bags.arc())
+    file = next(bags.write(tmp_path / 'a', rows[:10], 'SQLITE3').glob('*.db3'))
+    with closing(sqlite3.connect(file)) as database:
+        database.execute('PRAGMA journal_mode = WAL')
+        insert = 'INSERT INTO messages (topic_id, timestamp, data) VALUES (1, ?, ?)'
+        database.executemany(insert, [row[2:] for row in rows[10:]])
+        database.commit()
+        shutil.copytree(tmp_path / 'a', tmp_path / 'crashed')
+    assert len(track(ackermann, 'crashed')) == 101
+
+
+def test_the_feedback_topic_is_found_or_the_candidates_are_listed(ackermann, tmp_path):
+    arm = bags.row('/arm', messages.JOINT_STATE, bags.START, {'name': ['elbow']})
+    rows = [arm, *bags.arc('/car/wheels'), *bags.arc('/car/joint_commands')]
+    assert len(track(ackermann, bags.write(tmp_path / 'one', rows))) == 101
+    two = bags.write(tmp_path / 'two', [*rows, *bags.arc('/truck/wheels', seconds=1)])
+    assert '--joint-states: /car/wheels, /truck/wheels' in ackermann(
+        'replay', two, *PARAMS, fails=True
+    )
+    assert len(track(ackermann, two, '--joint-states', 'truck/wheels')) == 51
+    assert 'elbow' in ackermann('replay', bags.write(tmp_path / 'arm', [arm]), *PARAMS, fails=True)
+
+
+@pytest.mark.parametrize('defined', [True, False])
+def test_a_vendors_message(ackermann, tmp_path, defined):
+    texts = {
+        'State': 'float64 voltage\nfloat64 speed\n',
+        'Core': 'std_msgs/Header header\nState state\n',
+    }
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    (tmp_path / 'src/vendor/msg').mkdir(parents=True)
+    for name, text in texts.items():
+        store.register(get_types_from_msg(text, f'vendor/msg/{name}'))
+        (tmp_path / f'src/vendor/msg/{name}.msg').write_text(text)
+    rows = [
+        bags.row('/vesc/servo', messages.FLOAT, bags.START - 1, {'data': 0.5 - D}, stamped=False)
+    ]
+    for stamp in range(bags.START, bags.START + 2 * SECOND + 1, SECOND // 10):
+        header = store.types['std_msgs/msg/Header'](
+            store.types['builtin_interfaces/msg/Time'](*divmod(stamp, SECOND)), ''
+        )
+        core = store.types['vendor/msg/Core'](
+            header, store.types['vendor/msg/State'](12.0, 4614.0)
+        )
+        rows.append(
+            ('/vesc/core', 'vendor/msg/Core', stamp, store.serialize_cdr(core, 'vendor/msg/Core'))
+        )
+    bag = bags.write(tmp_path / 'a', rows, 'SQLITE3', store=store)
+    words = overrides({
+        'speed_input.topic': 'core', 'speed_input.field': 'state.speed', 'speed_input.scale': 1 / 4614,
+        'steering_input.topic': '/vesc/servo', 'steering_input.field': 'data',
+        'steering_input.zero': 0.5, 'steering_input.scale': -1,
+    })  # fmt: skip
+    if not defined:
+        strip_definitions(bag)
+        assert 'definition of vendor/msg/Core' in ackermann(
+            'replay', bag, *PARAMS, *words, fails=True
+        )
+        words += ['--msg-path', 'src']
+    assert track(ackermann, bag, *words)[-1, :3] == approx(ARC_END, abs=1e-6)
+    error = ackermann('replay', bag, *PARAMS, *words, '-p', 'speed_input.field:=speed', fails=True)
+    assert 'numeric fields are: state.voltage, state.speed' in error
+
+
+def test_an_untouched_recording(ackermann, logs):
+    def inputs(topic, field):
+        return overrides({'speed_input.topic': topic, 'speed_input.field': field})
+
+    error = ackermann(
+        'replay', logs / 'as_recorded', *PARAMS, *inputs('/vesc/core', 'state.speed'), fails=True
+    )
+    assert 'no message definition of vesc_msgs/msg/VescStateStamped' in error
+    assert '/vesc/core' in ackermann('replay', logs / 'as_recorded', *PARAMS, fails=True)
+    assert (
+        len(
+            track(ackermann, logs / 'as_recorded', *inputs('/vesc/servo_position_command', 'data'))
+        )
+        > 50
+    )
+
+
+def test_the_outputs_open_in_other_tools(ackermann, tmp_path):
+    bag = bags.write(tmp_path / 'a', bags.arc())
+    ackermann('replay', bag, *PARAMS, '-o', 'odom', '--tum', 'a.tum', '--plot', 'a.svg')
+    with AnyReader([tmp_path / 'odom']) as reader:
+        last = {c.topic: reader.deserialize(data, c.msgtype) for c, _, data in reader.messages()}
+    assert last['/odom'].pose.pose.position.x == last['/tf'].transforms[0].transform.translation.x
+    assert last['/odom'].pose.covariance[0] > 1e-4
+    assert '<svg' in Path('a.svg').read_text()
+    evo = pytest.importorskip('evo.tools.file_interface')
+    assert evo.read_tum_trajectory_file('a.tum').path_length == approx(2, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ('kind', 'name'), [('pose', 'reference'), ('fix', '/reference'), ('tf', 'map:base_link')]
+)
+def test_drift_against_each_kind_of_reference(ackermann, tmp_path, kind, name):
+    rows = bags.drive(CAR, {'speed_gain': 1.03, 'rate': 50}, 'figure-eight', kind, (0.4, 0, 0, 0))
+    bag, drifts = bags.write(tmp_path / 'a', rows), []
+    for gain in (1, 1.03):
+        out = ackermann('replay', bag, *PARAMS, '-p', f'speed_gain:={gain}', '--reference', name)
+        drifts.append(float(re.search(r'drift (\S+)%', out)[1]))
+    assert 2 < drifts[0] < 6
+    assert drifts[1] < 0.1
+
+
+def test_nothing_is_replaced_unasked_and_a_failure_leaves_nothing(ackermann, tmp_path):
+    bag = bags.write(tmp_path / 'a', bags.arc())
+    Path('old.tum').write_text('precious')
+    before = {path: path.read_bytes() for path in tmp_path.rglob('*') if path.is_file()}
+    for words, cause in [
+        (['--tum', 'old.tum'], '--force'),
+        (['-o', 'a', '--force'], 'would replace'),
+        (['--tum', 'a/a.mcap', '--force'], 'would replace'),
+        (['-o', '.', '--force'], 'would replace'),
+        (['--tum', 'x', '-o', 'x'], 'two outputs'),
+        (['--tum', 'no/x'], 'cannot write'),
+        (['--plot', 'x.doc'], 'picture format'),
+        (['--tum', 'old.tum', '--force', '-o', 'b', '--reference', 'map:car'], 'no chain'),
+        (['--reference', '/joint_states'], 'is a sensor_msgs/msg/JointState'),
+    ]:
+        assert cause in ackermann('replay', bag, *PARAMS, *words, fails=True)
+        assert {
+            path: path.read_bytes() for path in tmp_path.rglob('*') if path.is_file()
+        } == before
+        assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize('name', ['absent', 'x.txt', 'x.mcap', 'x.db3', 'x.bag', 'x.mcap.zstd'])
+@pytest.mark.parametrize('content', [b'', b'not a bag' * 999])
+def test_what_is_not_a_bag(ackermann, name, content):
+    if name != 'absent':
+        Path(name).write_bytes(content)
+    assert name in ackermann('replay', name, *PARAMS, fails=True)
