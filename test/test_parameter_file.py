@@ -6,7 +6,13 @@ from ackermann_kinematics.core.parameters import REAR_WHEELS, STEERING_JOINTS
 from ackermann_kinematics.parameter_file import read_settings
 from support.cars import ROOT
 
-CLEAN = '# 50°\n/**:\n  ros__parameters:\n    wheelbase: 2\n    track_width: 1.0\n    wheel_radius: 5e-2\n'
+CLEAN = """# 50°
+/**:
+  ros__parameters:
+    wheelbase: 2
+    track_width: 1.0
+    wheel_radius: 5e-2
+"""
 OTHERS = {'ros2_control_controllers.yaml', 'robot_localization_ekf.yaml'}
 CONFIG = ROOT / 'config'
 
@@ -30,7 +36,7 @@ def read(tmp_path):
         CLEAN.encode('utf-16'),
         CLEAN.replace(': ', ':\t').rstrip(),
         CLEAN.replace('/**', 'car:\n ackermann_odometry'),
-        CLEAN.replace('2', '"2"') + 'other:\n  ros__parameters:\n    wheelbase: 9\n',
+        CLEAN.replace(': 2', ': "2"') + 'other:\n  ros__parameters:\n    wheelbase: 9\n',
     ],
 )
 def test_files_as_people_save_them(read, content):
@@ -51,7 +57,8 @@ def test_files_as_people_save_them(read, content):
         ),
         ('', 'no parameters'),
         ('a: &x [1]\nb: *x', 'alias'),
-        pytest.param('[' * 100_000, '32 levels', id='deep'),
+        pytest.param('[' * 100, '32 levels', id='deep'),
+        pytest.param('[' * 100_000, 'nest', id='bottomless'),
         pytest.param(CLEAN + '#' * 1_000_000, '1,000,000 bytes', id='large'),
     ],
 )

@@ -35,6 +35,7 @@ class Uncertainty:
         xx, xy, x_yaw, yy, y_yaw, yaw_yaw = start
         # The means of |z|², z², zθ and θ² over the random errors.
         self._random = xx + yy, xx - yy + 2j * xy, x_yaw + 1j * y_yaw, yaw_yaw
+        self._start = self._random[:2]
         self._lasting: list[tuple[Number, Number]] = [(0j, 0.0)] * 3
         self.configure(terms)
 
@@ -62,6 +63,10 @@ class Uncertainty:
         slip = slip * distance * turn / (duration * duration)
         slide = position * position * length
         swing = (heading * heading + slip * slip) * length
+        # Curvature goes as tan δ, so an error of the angle counts for more in a tight turn.
+        across = (turn * self._wheelbase) ** 2
+        tan_squared = across / (distance * distance + across / 10 + 1e-30)
+        steering_gain, offset = steering_gain * (1 + tan_squared / 1.5), offset * (1 + tan_squared)
         turn_error = turn * (steered * steering_gain + gyro_share * gyro_gain)
         offset_error = steered * offset * distance / self._wheelbase + gyro_share * bias * duration
 
@@ -98,5 +103,9 @@ class Uncertainty:
         for z, h in self._lasting:
             size = size + (z * z.conjugate()).real
             shape, cross, yaw = shape + z * z, cross + z * h, yaw + h * h
+        # A heading error swings the end along an arc, which leaves the tangent by izθ/2.
+        bend = yaw / (4 / 3 + yaw)
+        size = size + bend * abs(size - self._start[0])
+        shape = shape - bend * (shape - self._start[1])
         xx, yy = (size + shape.real) / 2 + floor, (size - shape.real) / 2 + floor
         return xx, shape.imag / 2, cross.real, yy, cross.imag, yaw + floor

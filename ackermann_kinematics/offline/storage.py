@@ -70,7 +70,8 @@ def _open(file: Path, stem: Path, stack: ExitStack, report: Report) -> Any:
     plain, source = stem.with_suffix(kind), file
     if wrapper == '.zstd':
         source = plain
-        with zstd.open(file) as packed, plain.open('wb') as out, suppress(EOFError):
+        cut_off = suppress(EOFError, zstd.ZstdError)
+        with zstd.open(file) as packed, plain.open('wb') as out, cut_off:
             shutil.copyfileobj(packed, out)
     else:
         plain.symlink_to(file.resolve())

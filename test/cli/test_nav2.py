@@ -173,7 +173,8 @@ def test_every_name_is_in_nav2s_source(nav2, distro, controller):
     ):
         if element.tag not in ('Sequence', 'ReactiveSequence', 'ReactiveFallback'):
             snake = re.sub('(?<!^)(?=[A-Z])', '_', element.tag).lower().replace('entire_', '')
-            own = git('grep', '-h', '', branch, '--', f'nav2_behavior_tree/include/*/{snake}*.hpp')
+            headers = [f'nav2_behavior_tree/include/*/{x}*.hpp' for x in (snake, 'bt_action_node')]
+            own = git('grep', '-h', '', branch, '--', *headers)
             assert f'"{element.tag}"' in nodes
             assert all(f'"{port}"' in own or port == 'service_name' for port in element.attrib), (
                 element.attrib

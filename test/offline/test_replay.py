@@ -66,18 +66,21 @@ def test_split_bags_are_read_in_order(ackermann, tmp_path, listed):
     assert poses[-1, :3] == approx(ARC_END, abs=1e-6)
 
 
-@pytest.mark.parametrize('tail', [b'', bytes(8192)])
+@pytest.mark.parametrize('tail', [b'', bytes(8192)], ids=['cut', 'zeroed'])
 @pytest.mark.parametrize(
     ('name', 'storage', 'compression'),
-    [('a', 'MCAP', ''), ('a', 'MCAP', 'STORAGE'), ('a', 'MCAP', 'FILE'), ('a', 'SQLITE3', ''), ('a.bag', '', ''), ('a.bag', '', 'LZ4')],
-)  # fmt: skip
+    [('a', 'MCAP', c) for c in ('', 'STORAGE', 'FILE')]
+    + [('a', 'SQLITE3', ''), ('a.bag', '', ''), ('a.bag', '', 'LZ4')],
+)
 def test_a_bag_cut_short_is_read_as_far_as_it_goes(
     ackermann, tmp_path, name, storage, compression, tail
 ):
     bag = bags.write(tmp_path / name, bags.arc(seconds=60), storage, compression)
     whole = track(ackermann, bag)
     file = bag if bag.is_file() else next(bag.glob('a*'))
-    file.write_bytes(cut := file.read_bytes()[: file.stat().st_size * 6 // 10] + tail)
+    # With compressed chunks, much of the file is the index after them.
+    share = 0.3 if compression == 'STORAGE' else 0.6
+    file.write_bytes(cut := file.read_bytes()[: round(file.stat().st_size * share)] + tail)
     poses = track(ackermann, bag)
     assert 'cut short' in ackermann.warnings
     assert 0.3 < len(poses) / len(whole) < 1
@@ -135,7 +138,8 @@ def test_a_vendors_message(ackermann, tmp_path, defined):
         )
     bag = bags.write(tmp_path / 'a', rows, 'SQLITE3', store=store)
     words = overrides({
-        'speed_input.topic': 'core', 'speed_input.field': 'state.speed', 'speed_input.scale': 1 / 4614,
+        'speed_input.topic': 'core', 'speed_input.field': 'state.speed',
+        'speed_input.scale': 1 / 4614,
         'steering_input.topic': '/vesc/servo', 'steering_input.field': 'data',
         'steering_input.zero': 0.5, 'steering_input.scale': -1,
     })  # fmt: skip

@@ -14,6 +14,8 @@ _TAILS = 6.0
 """Degrees of freedom of the Student's t that the errors are taken to follow."""
 
 _ELLIPSE_95 = 5.991
+_PROBE = 1e-7
+"""So small a noise term that the covariance is in proportion to its square."""
 
 
 def fit_noise(problem: Problem, values: Values, errors: Array) -> dict[str, float]:
@@ -46,7 +48,7 @@ def fit_noise(problem: Problem, values: Values, errors: Array) -> dict[str, floa
 
 
 def _covariances(problem: Problem, values: Values, name: str) -> Array:
-    """Return xx, xy and yy at each sub-path's end, with one noise term at 1 and the rest at 0."""
+    """Return xx, xy and yy at each sub-path's end, for each unit of one noise term's square."""
     found = []
     for drive, paths in zip(problem.drives, problem.paths):
         track, motion = drive.run(values)
@@ -65,9 +67,9 @@ def _covariances(problem: Problem, values: Values, name: str) -> Array:
             )
         )
         span = (end - start) / _STEPS
-        uncertainty = Uncertainty({**values, **dict.fromkeys(NOISE_TERMS, 0.0), name: 1.0})
+        uncertainty = Uncertainty({**values, **dict.fromkeys(NOISE_TERMS, 0.0), name: _PROBE})
         for k in range(_STEPS):
             uncertainty.add(step[k], distance[k], turn[k], span, shared[k] / span)
         xx, xy, _, yy, _, _ = uncertainty.covariance(floor=0.0)
         found.append([xx, xy, yy])
-    return np.concatenate(found, axis=1)
+    return np.asarray(np.concatenate(found, axis=1) / _PROBE**2)
