@@ -54,6 +54,7 @@ def test_three_cars_do_not_hear_each_other(ros):
     def links(heard):
         return {(t.header.frame_id, t.child_frame_id) for m in heard for t in m.transforms}
 
+    ros.until(lambda: own and len(links(shared)) >= 2)
     assert links(own) == {('odom', 'base_link')}
     assert links(shared) == {('a/odom', 'a/base_link'), ('no/odom', 'no/base_link')}
 

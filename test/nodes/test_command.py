@@ -20,7 +20,7 @@ from support.cars import (
     STEERING,
     D,
 )
-from support.ros import BEST_EFFORT, LATCHED, RELIABLE, clock, drive, nanoseconds, twist
+from support.ros import BEST_EFFORT, LATCHED, RELIABLE, clock, drive, killable, nanoseconds, twist
 
 
 def state(message):
@@ -132,7 +132,7 @@ def test_stop_and_a_latched_stop_after_a_restart(ros):
     def push():
         commands.publish(drive(1, D).drive)
 
-    first = ros.start('command')
+    first = ros.start('command', env=killable())
     reaches(ros, heard, (*D_ANGLES, 8.5, 11.5), push)
     stop.publish(Bool(data=True))
     ros.says('stopped', push)
@@ -203,7 +203,7 @@ class Stepped:
             for _ in range(20):
                 self.now += 1
                 self.clock.publish(clock(self.now / 1000))
-            self.ros.until(self.caught_up)
+            self.ros.until(self.caught_up, lambda: self.clock.publish(clock(self.now / 1000)))
 
 
 def test_rates_and_the_timeout_follow_a_fast_simulated_clock(ros):

@@ -20,6 +20,7 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 
@@ -33,6 +34,20 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 def executable(name):
     return Path(get_package_prefix('ackermann_kinematics'), 'lib/ackermann_kinematics', name)
+
+
+def killable():
+    """Return the environment for a node that will get SIGKILL.
+
+    On Humble, Fast DDS's shared memory then stalls whichever process next takes the same port.
+    """
+    if (
+        os.environ['ROS_DISTRO'] != 'humble'
+        or 'fastrtps' not in get_rmw_implementation_identifier()
+    ):
+        return {}
+    profile = str(Path(__file__).with_name('udp_loopback.xml'))
+    return {'ROS_LOCALHOST_ONLY': '0', 'FASTRTPS_DEFAULT_PROFILES_FILE': profile}
 
 
 def stamped(message, seconds):
@@ -148,10 +163,11 @@ class Ros(ExitStack):
             words += ['-p', f'{name}:={json.dumps(value)}']
         return words
 
-    def start(self, name, car=CAR, remaps=(), file=None, **values):
+    def start(self, name, car=CAR, remaps=(), file=None, env=None, **values):
         words = ['--params-file', file] if file else []
         arguments = self.arguments(({} if file else car) | values, remaps)
-        return self.run(executable(f'{name}_node'), arguments[0], *words, *arguments[1:])
+        command = executable(f'{name}_node'), arguments[0], *words, *arguments[1:]
+        return self.run(*command, env=env or {})
 
     def launch(self, name, env=None, **arguments):
         words = [f'{key}:={value}' for key, value in arguments.items()]
