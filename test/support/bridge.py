@@ -31,7 +31,9 @@ def main():
         else:
 
             def send(message, index=index):
-                print(json.dumps([index, message.data]), file=relay.stdin, flush=True)
+                value = getattr(message, 'data', None)
+                value = (message.linear.x, message.angular.z) if value is None else value
+                print(json.dumps([index, value]), file=relay.stdin, flush=True)
 
             node.create_subscription(kind, topic, lambda message, send=send: send(message), 10)
 

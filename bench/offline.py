@@ -1,0 +1,142 @@
+"""The command line and the library, against the least that their job could cost."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+import timeit
+from itertools import count
+
+import numpy as np
+
+from ackermann_kinematics.core import Commander, Odometry, Settings
+from support import bags, trials
+from support.cars import CAR, NAMES, SECOND, columns, overrides
+
+FAULTS = {
+    'speed_gain': 0.97,
+    'steering_gain': 1.1,
+    'steering_offset': -0.01,
+    'steering_delay': 0.06,
+    'speed_noise': 0.03,
+    'steering_noise': 0.005,
+    'gyro_noise': 0.01,
+}
+READ = """
+import sys
+from pathlib import Path
+from rosbags.highlevel import AnyReader
+with AnyReader([Path(sys.argv[1])]) as reader:
+    wanted = [c for c in reader.connections if sys.argv[2] in ('all', c.topic)]
+    for connection, _, data in reader.messages(wanted):
+        if connection.topic == sys.argv[3]:
+            reader.deserialize(data, connection.msgtype)
+"""
+# A child's peak memory counts its parent's at the fork, so a small process starts it.
+MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
+
+
+def measure(*commands, repeats=3):
+    """Run the commands in turn, and return the least seconds and megabytes of each."""
+    runs = [
+        subprocess.check_output([sys.executable, '-c', MEASURE, *map(str, command)]).split()
+        for command in commands * repeats
+    ]
+    return np.array(runs, float).reshape(repeats, -1, 2).min(axis=0)
+
+
+def tool(name, *words):
+    return 'ackermann', name, *overrides(CAR), '--force', *words
+
+
+def drive(minutes):
+    return bags.drive(
+        CAR, FAULTS, trials.course(random.Random(minutes), minutes * 80 // 3), noise=0.01
+    )
+
+
+def startup(folder):
+    """Short commands, against a Python that only imports NumPy."""
+    commands = {
+        'python -c "import numpy"': (sys.executable, '-c', 'import numpy'),
+        'ackermann --help': ('ackermann', '--help'),
+        'ackermann geometry': tool('geometry', '--steering', '20deg'),
+        'ackermann nav2': tool('nav2', '-o', folder / 'nav2'),
+        'ackermann simulate': tool('simulate', '-o', folder / 'bag'),
+    }
+    seconds = measure(*commands.values(), repeats=10)[:, 0]
+    yield 'Command', 'Seconds', '÷ NumPy'
+    for name, own in zip(commands, seconds):
+        yield f'`{name}`', f'{own:.3f}', f'{own / seconds[0]:.1f}'
+
+
+def recordings(folder):
+    """Drives at 100 Hz with an IMU and a reference, against `rosbags` decoding only the joints."""
+    yield 'Bag', 'Decode', '`replay --tum`', '÷ decode', 'Memory', '`calibrate`', '÷ replay'
+    for minutes, storage in (
+        (1, 'MCAP'),
+        (6, 'MCAP'),
+        (10, 'MCAP'),
+        (60, 'MCAP'),
+        (60, 'SQLITE3'),
+    ):
+        bag = bags.write(folder / f'{storage}{minutes}', drive(minutes), storage)
+        (decode, _), (replay, memory), (calibrate, _) = measure(
+            (sys.executable, '-c', READ, bag, '/joint_states', '/joint_states'),
+            tool('replay', bag, '--tum', folder / 'out.tum'),
+            tool('calibrate', bag, '--reference', '/reference', '-o', folder / 'out.yaml'),
+            repeats=1 if minutes > 10 else 3,
+        )
+        yield (
+            f'{minutes} min, {storage}',
+            *(f'{decode:.2f} s', f'{replay:.2f} s', f'{replay / decode:.2f}', f'{memory:.0f} MB'),
+            *(f'{calibrate:.1f} s', f'{calibrate / replay:.1f}'),
+        )
+
+
+def cameras(folder):
+    """Bags that are mostly images, against `rosbags` reading past them to decode the joints."""
+    yield 'Bag', 'Images', 'Reading past', '`replay --tum`', 'Ratio'
+    kind = 'sensor_msgs/msg/CompressedImage'
+    for minutes, size in ((10, 48_000), (1, 900_000)):
+        data = bags.row('', kind, bags.START, {'data': list(os.urandom(size))})[3]
+        for storage in ('MCAP', 'SQLITE3'):
+            rows = (
+                ('/camera', kind, row[2], data) if row[0] == '/reference' else row
+                for row in drive(minutes)
+                if row[0] != '/imu'
+            )
+            bag = bags.write(folder / f'{storage}{minutes}', rows, storage)
+            past, replay = measure(
+                (sys.executable, '-c', READ, bag, 'all', '/joint_states'),
+                tool('replay', bag, '--tum', folder / 'out.tum'),
+            )[:, 0]
+            share = size / (size + 10 * len(next(bags.arc())[3]))
+            times = f'{past:.2f} s', f'{replay:.2f} s', f'{replay / past:.2f}'
+            yield f'{minutes} min, {storage}', f'{share:.1%}', *times
+
+
+def library(folder):
+    """One call of each part of the core, against the bare formulas for the four wheels."""
+    settings = Settings(CAR, max_acceleration=2, max_steering_rate=1)
+    commander, odometry, stamps = Commander(settings), Odometry(settings), count(0, SECOND // 100)
+    joints = (columns(step / 100)[1:] for step in count())
+    feedback = iter([next(joints) for _ in range(100_000)])
+    calls = {
+        'the bare formulas': lambda: columns(1.0),
+        '`Geometry.wheels`': lambda: settings.geometry.wheels(0.3, 1.0),
+        '`Commander.drive`': lambda: commander.drive(next(stamps), time.time() % 0.5, 1.0),
+        '`Odometry`, one sample': lambda: odometry.sensors.add_joints(
+            next(stamps), NAMES, *next(feedback)
+        ),
+    }
+    costs = [min(timeit.repeat(call, number=20_000, repeat=5)) / 0.02 for call in calls.values()]
+    yield 'Call', 'µs', 'Ratio'
+    for name, cost in zip(calls, costs):
+        yield name, f'{cost:.1f}', f'{cost / costs[0]:.1f}'
