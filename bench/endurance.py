@@ -11,7 +11,7 @@ from support.ros import Ros
 
 
 def stops(folder):
-    """Both nodes stopped under traffic. A fault is a non-zero last speed or exit, or a traceback."""
+    """Both nodes stopped under traffic. A fault is a non-zero speed or exit, or a traceback."""
     yield 'Signal', 'Stops', 'Faults'
     for number in (signal.SIGINT, signal.SIGTERM):
         found = []

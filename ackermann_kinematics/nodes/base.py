@@ -1,7 +1,7 @@
 """What every node has: parameters, a clock, adaptive inputs, a throttled log and diagnostics."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -9,6 +9,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.serialization import serialize_message
+from rclpy.task import Future
 from rosidl_runtime_py.set_message import set_message_fields
 from rosidl_runtime_py.utilities import get_message
 
@@ -40,13 +41,20 @@ def serialize(type_name: str, fields: Fields) -> bytes:
     return bytes(serialize_message(build(type_name, fields)))
 
 
+def sender(publisher: Any) -> Callable[[bytes], None]:
+    """Return what publishes a message's bytes, without rclpy's checks and locks for threads."""
+    send: Callable[[bytes], None] = publisher.handle.publish_raw
+    return send
+
+
 class BaseNode(Node):  # type: ignore[misc]
     """A node with the table's parameters for `name`, and any `own_parameters` besides."""
 
     def __init__(self, name: str, own_parameters: Mapping[str, Any] | None = None) -> None:
         super().__init__(name)
         self.declare_parameters('', list((own_parameters or {}).items()))
-        self.done = False
+        self.ended = Future()
+        self.signals: Sized = ()
         self.inputs: list[Input] = []
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._logged: dict[str, float] = {}
@@ -65,6 +73,11 @@ class BaseNode(Node):  # type: ignore[misc]
     def health(self) -> Health:
         """Return what goes on /diagnostics."""
         return OK, 'running', {}
+
+    def end(self) -> None:
+        """Stop spinning. A signal handler may not call this, as it takes a lock."""
+        if not self.ended.done():
+            self.ended.set_result(None)
 
     def finish(self) -> None:
         """Do what must be done before the process ends."""
@@ -113,6 +126,8 @@ class BaseNode(Node):  # type: ignore[misc]
 
     def review(self) -> None:
         """Adapt the inputs, and report once a second."""
+        if self.signals:
+            self.end()
         for source in self.inputs:
             source.review()
         self._reviews += 1

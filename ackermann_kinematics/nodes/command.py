@@ -132,6 +132,8 @@ class CommandNode(BaseNode):
 
     def _publish(self) -> None:
         self._outputs.publish(self.time.stamp(), self._commander.limiter)
+        if self.signals:
+            self.end()
 
     def _log_limits(self) -> None:
         settings = self.settings

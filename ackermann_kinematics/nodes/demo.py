@@ -35,7 +35,7 @@ class DemoNode(BaseNode):
             self.listen(topic, takers, depth=1000, raw=False)
         self._created = time.monotonic()
         self._began: float | None = None
-        self.timer(0.02, self._drive)
+        self._timer = self.timer(0.02, self._drive)
 
     def _drive(self) -> None:
         now = time.monotonic()
@@ -52,8 +52,9 @@ class DemoNode(BaseNode):
             (leg for leg, end in zip(self._legs, self._ends) if now - self._began < end), None
         )
         if leg is None:
+            self._timer.cancel()
             self._conclude()
-            self.done = True
+            self.end()
             return
         steering, speed, steering_rate, acceleration = scenarios.command(leg, self.settings)
         drive = {

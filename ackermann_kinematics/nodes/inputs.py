@@ -45,7 +45,8 @@ class Input:
         """Why messages are being published but cannot be used."""
         self._node, self._report = node, report
         self._depth, self._raw, self._latched = depth, raw, latched
-        self._quiet = self._tried = self._reviews = 0
+        self._quiet = self._tried = self._reviews = self._count = 0
+        self._offers: list[tuple[str, bool]] = []
         self._heard = False
         self._subscription: Any = None
         self._choice = next(iter(takers)), True
@@ -82,9 +83,12 @@ class Input:
         self._tried += 1
         self._reviews += 1
         offers: dict[str, bool] = {}
-        publishers = self.offers()
-        self.publishers = len(publishers)
-        for kind, reliable in publishers:
+        # Counting costs far less than listing, which is left to once a second if nothing changed.
+        count = self._node.count_publishers(self.topic)
+        if count != self._count or (count and self._reviews % _PATIENCE == 0):
+            self._count, self._offers = count, self.offers()
+        self.publishers = len(self._offers)
+        for kind, reliable in self._offers:
             offers[kind] = offers.get(kind, True) and reliable
         usable = sorted(kind for kind in offers if kind in self.takers or ANY_TYPE in self.takers)
         if ANY_TYPE not in self.takers or not offers:

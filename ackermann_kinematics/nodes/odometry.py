@@ -11,7 +11,7 @@ from ..core.parameters import ODOMETRY
 from ..core.pose import yaw_of
 from ..wire import messages
 from ..wire.feedback import Feedback
-from .base import ERROR, OK, REVIEWS_A_SECOND, WARN, BaseNode, Health, serialize
+from .base import ERROR, OK, REVIEWS_A_SECOND, WARN, BaseNode, Health, sender, serialize
 from .clock import SimClock
 from .display import Display
 from .inputs import ANY_TYPE, Input
@@ -30,14 +30,16 @@ class OdometryNode(BaseNode):
         self._odometry = Odometry(
             settings, self._publish, self.report, restart_with_clock=simulated
         )
-        self._odom = self.output(messages.ODOMETRY, 'odom')
+        self._send_odom = sender(self.output(messages.ODOMETRY, 'odom'))
         self._slip_angle = self.output(messages.FLOAT, 'slip_angle')
-        self._tf = TransformBroadcaster(self).pub_tf if settings['publish_tf'] else None
+        self._send_tf = (
+            sender(TransformBroadcaster(self).pub_tf) if settings['publish_tf'] else None
+        )
         self._write_odom = messages.odometry_writer(serialize, settings)
         self._write_tf = messages.transform_writer(serialize, settings)
         self._write_float = messages.float_writer(serialize)
         self._display = Display(self, self._odometry)
-        self._needs_clock = False
+        self._needs_clock = self._slip_wanted = False
         self._reviewed: int | None = None
         self._idle = 0.0
 
@@ -73,6 +75,7 @@ class OdometryNode(BaseNode):
                 self.time.listen(patience=1.0)
             else:
                 self.time.rest(stamp)
+        self._slip_wanted = self._slip_angle.get_subscription_count() > 0
         self._display.review()
         super().review()
 
@@ -119,10 +122,10 @@ class OdometryNode(BaseNode):
         return self.time.stamp()
 
     def _publish(self, estimate: Estimate) -> None:
-        self._odom.publish(self._write_odom(estimate))
-        if self._tf:
-            self._tf.publish(self._write_tf(estimate))
-        if self._slip_angle.get_subscription_count():
+        self._send_odom(self._write_odom(estimate))
+        if self._send_tf:
+            self._send_tf(self._write_tf(estimate))
+        if self._slip_wanted:
             self._slip_angle.publish(self._write_float(estimate.slip_angle))
 
     def _set_pose(self, message: Any) -> None:

@@ -8,7 +8,7 @@ from ..core.parameters import FRONT_WHEELS, REAR_WHEELS, STEERING_JOINTS
 from ..core.units import SECOND
 from ..wire import messages
 from ..wire.template import Fields, template
-from .base import BaseNode, serialize
+from .base import BaseNode, sender, serialize
 
 _ARRAY = 'std_msgs/msg/Float64MultiArray'
 _NO_ANGLES = math.nan, math.nan
@@ -51,7 +51,7 @@ class Outputs:
             send(stamp, limiter, angles, rates)
 
     def _joint_state(self) -> Send:
-        publish = self._node.output(messages.JOINT_STATE, 'joint_commands').publish
+        publish = sender(self._node.output(messages.JOINT_STATE, 'joint_commands'))
         write = messages.joint_state_writer(serialize, self._steering + self._wheels)
         padding = (math.nan,) * (len(self._wheels) + len(self._steering))
 
@@ -68,7 +68,7 @@ class Outputs:
             }
 
         frame = self._node.settings.frame('base_frame')
-        publish = self._node.output(messages.DRIVE, 'limited_cmd').publish
+        publish = sender(self._node.output(messages.DRIVE, 'limited_cmd'))
         write = template(serialize, messages.DRIVE, fields, 'iIff')
 
         def send(stamp: int, limiter: Limiter, angles: Numbers | None, rates: Numbers) -> None:
@@ -77,8 +77,8 @@ class Outputs:
         return send
 
     def _ros2_control(self) -> Send:
-        steer = self._node.output(_ARRAY, 'steering_controller/commands').publish
-        roll = self._node.output(_ARRAY, 'wheel_controller/commands').publish
+        steer = sender(self._node.output(_ARRAY, 'steering_controller/commands'))
+        roll = sender(self._node.output(_ARRAY, 'wheel_controller/commands'))
         write_angles, write_rates = (
             template(serialize, _ARRAY, lambda *data: {'data': list(data)}, 'd' * len(names))
             for names in (self._steering, self._wheels)
@@ -94,12 +94,12 @@ class Outputs:
     def _gazebo(self) -> Send:
         write = messages.float_writer(serialize)
         publishers = [
-            self._node.output(messages.FLOAT, messages.command_topic(name))
+            sender(self._node.output(messages.FLOAT, messages.command_topic(name)))
             for name in self._wheels + self._steering
         ]
 
         def send(stamp: int, limiter: Limiter, angles: Numbers | None, rates: Numbers) -> None:
-            for publisher, value in zip(publishers, rates + (angles or ())):
-                publisher.publish(write(value))
+            for publish, value in zip(publishers, rates + (angles or ())):
+                publish(write(value))
 
         return send

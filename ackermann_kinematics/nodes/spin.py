@@ -4,7 +4,6 @@ import gc
 import re
 from collections.abc import Callable, Sized
 from importlib.util import find_spec
-from typing import Any
 
 import rclpy
 from rclpy.impl.implementation_singleton import rclpy_implementation as rcl
@@ -24,12 +23,11 @@ def run(node_type: Callable[[], BaseNode], signals: Sized) -> None:
         node = node_type()
         try:
             node.check_topics()
-            spin_once = _events(node) if find_spec('rclpy.experimental') else _WaitSet(node)
+            node.signals = signals
             # Start-up's objects last for good, and scanning them would delay a message.
             gc.freeze()
             try:
-                while not (signals or node.done):
-                    spin_once()
+                (_spin_on_events if find_spec('rclpy.experimental') else _spin_on_wait_set)(node)
             finally:
                 node.finish()
         finally:
@@ -40,31 +38,26 @@ def run(node_type: Callable[[], BaseNode], signals: Sized) -> None:
         rclpy.try_shutdown()
 
 
-def _events(node: BaseNode) -> Any:
+def _spin_on_events(node: BaseNode) -> None:
     from rclpy.experimental import EventsExecutor
 
     executor = EventsExecutor()
     executor.add_node(node)
-    return executor.spin_once
+    executor.spin_until_future_complete(node.ended)
 
 
-class _WaitSet:
+def _spin_on_wait_set(node: BaseNode) -> None:
     """For Humble, whose executor rebuilds its wait set and makes a coroutine for each message."""
-
-    def __init__(self, node: BaseNode) -> None:
-        self._node = node
-        self._services = list(node.services)
-        self._set = rcl.WaitSet(16, 0, 16, 0, len(self._services), 0, node.context.handle)
-
-    def __call__(self) -> None:
-        waiting = self._set
-        subscriptions, timers = list(self._node.subscriptions), list(self._node.timers)
+    services = list(node.services)
+    waiting = rcl.WaitSet(16, 0, 16, 0, len(services), 0, node.context.handle)
+    while not node.ended.done():
+        subscriptions, timers = list(node.subscriptions), list(node.timers)
         waiting.clear_entities()
         for subscription in subscriptions:
             waiting.add_subscription(subscription.handle)
         for timer in timers:
             waiting.add_timer(timer.handle)
-        for service in self._services:
+        for service in services:
             waiting.add_service(service.handle)
         waiting.wait(-1)
 
@@ -74,7 +67,7 @@ class _WaitSet:
                 if taken:
                     subscription.callback(taken[0])
         if waiting.get_ready_entities('service'):
-            for service in self._services:
+            for service in services:
                 kind = service.srv_type
                 request, header = service.handle.service_take_request(kind.Request) or (None, None)
                 if request:
