@@ -105,11 +105,15 @@ def nodes(folder):
     for role, extra_joints in (('command', 0), ('odometry', 0), ('odometry', 46)):
         with Ros(folder) as ros:
             probes = {name: Probe(ros, role, name) for name in ('textbook', 'floor', '')}
+            shuffled = random.Random(1).sample
             stream = list(traffic(role, 3300, extra_joints))
             for part in (stream[:300], stream[300:]):
                 for probe in probes.values():
                     probe.restart()
-                turns = [(probe, data) for data in part for probe in probes.values()]
+                # A node runs faster just after a similar one, so the order varies.
+                turns = [
+                    (probe, data) for data in part for probe in shuffled([*probes.values()], 3)
+                ]
                 for probe, data in paced(100 * len(probes), turns):
                     probe.collect()
                     probe.send(data)
