@@ -37,6 +37,7 @@ def ackermann_steering(ros):
         'steering_limit': settings['max_wheel_angle'],
         'max_acceleration': settings['max_acceleration'],
         'min_acceleration': -settings['max_deceleration'],
+        'steer_p_gain': 20,
         'topic': '/cmd_vel',
         'odom_topic': '/odom',
     }.items():

@@ -13,6 +13,8 @@ pytest.register_assert_rewrite('support')
 from tools.environment import isolate  # noqa: E402
 
 isolate(os.environ, int(os.environ.get('PYTEST_XDIST_WORKER', 'gw0')[2:]))
+# The workers already use every core.
+os.environ['OPENBLAS_NUM_THREADS'] = '1'
 
 settings.register_profile(
     'seeded',

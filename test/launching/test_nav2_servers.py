@@ -22,7 +22,9 @@ def test_nav2_becomes_active_with_our_files(ros, ackermann, controller):
     ros.run(executable('simulator_node'), '--ros-args', '--params-file', REFERENCE_FILE)
     link = TransformStamped(child_frame_id='odom')
     link.header.frame_id = 'map'
-    ros.publisher(TFMessage, '/tf_static', LATCHED, wait=False).publish(TFMessage(transforms=[link]))
+    ros.publisher(TFMessage, '/tf_static', LATCHED, wait=False).publish(
+        TFMessage(transforms=[link])
+    )
     file = f'params_file:={ros.folder / "nav2/nav2_params.yaml"}'
     ros.run('ros2', 'launch', 'nav2_bringup', 'navigation_launch.py', file, 'use_sim_time:=false')
 

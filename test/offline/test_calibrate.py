@@ -158,6 +158,11 @@ def test_the_gyro_is_turned_on_only_where_it_helps(ackermann, tmp_path, noise, h
         ackermann, bag, '--reference', 'reference', '-p', f'use_imu:={not helps}'
     )
     assert settings['use_imu'] is helps
+    if helps:
+        without = bags.write(tmp_path / 'b', rows(HIDDEN | noise, imu=False))
+        alone, _ = calibrate(ackermann, without, '--reference', 'reference')
+        for name in ('steering_gain_error', 'steering_offset_error'):
+            assert settings[name] >= 0.99 * alone[name]
 
 
 @pytest.mark.parametrize(

@@ -86,8 +86,10 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
         return _select(problem, [*terms, *mount], prior, start, shown)
 
     before = fitted((), given, given)
-    start = {**steered, 'speed_gain': given['speed_gain'] * (1.0 if by_gyro else paths.scale)}
-    best = fitted(terms, steered, _rough(problem, start) if 'turns' in shown else start)
+    scale = 1.0 if by_gyro else paths.scale
+    start: Values = {**steered, 'speed_gain': given['speed_gain'] * scale}
+    start = _rough(problem, start) if 'turns' in shown else start
+    best = by_steering = fitted(terms, steered, start)
     gyro_drifts = None
     if has_gyro and not by_gyro:
         # The steering keeps its own fit, as it takes over whenever the gyro stops.
@@ -108,7 +110,7 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
         if not by_gyro:
             next(stages)
             result.changes['use_imu'] = bool(best.values['use_imu'])
-            result.changes |= fit_noise(problem, best.values, best.errors)
+            result.changes |= _noise(problem, best, by_steering)
         result.changes |= {
             name: float(f'{round(value, 9) + 0.0:.6g}')
             for name, value in result.changes.items()
@@ -123,6 +125,16 @@ class _Outcome(NamedTuple):
     findings: dict[str, Finding]
 
 
+def _noise(problem: Problem, best: _Outcome, by_steering: _Outcome) -> dict[str, float]:
+    """Return the noise terms. A gyro hides the steering's, which count whenever it stops."""
+    noise = fit_noise(problem, best.values, best.errors)
+    if best is not by_steering:
+        for name, value in fit_noise(problem, by_steering.values, by_steering.errors).items():
+            if name.startswith('steering'):
+                noise[name] = max(value, noise.get(name, 0.0))
+    return noise
+
+
 def _shown(drives: Sequence[Drive], values: Values, scale: float) -> set[str]:
     """Return the kinds of driving present. Sensor noise alone would fit as if it were some."""
     columns = []
@@ -135,7 +147,7 @@ def _shown(drives: Sequence[Drive], values: Values, scale: float) -> set[str]:
         columns.append([np.diff(total) / 0.5 for total in sums])
     speed, steering = np.concatenate(columns, axis=1)
     moving = abs(speed) > 0.1 * abs(speed).max(initial=0.0)
-    shown = {'travel', 'straights', 'gyro'}
+    shown = {'travel', 'straights', 'gyro', 'rolling start'}
     if moving.any() and np.ptp(steering[moving]) > 0.03:
         shown |= {'turns', 'weaving'}
         lateral = np.ptp(speed**2 * np.tan(steering)) / values['wheelbase']

@@ -26,6 +26,7 @@ ADVICE = {
     'cornering': 'take the same turn slowly and fast',
     'sliding': 'corner near the grip limit',
     'gyro': 'turn both ways at several speeds',
+    'rolling start': 'start on the move (the node learns it at any stand)',
 }
 
 STEERING = (
@@ -42,7 +43,7 @@ TRAVEL = (
     Term('rear_slip_progression', 0.002, 'sliding', optional=True),
     Term('rear_slip_delay', 0.1, 'sliding', optional=True),
 )
-GYRO_BIAS = Term('gyro_bias', 0.01, 'gyro')
+GYRO_BIAS = Term('gyro_bias', 0.01, 'rolling start')
 GYRO = (Term('gyro_gain', 0.03, 'gyro'), GYRO_BIAS, Term('gyro_weight', 0.5, 'gyro'))
 
 
