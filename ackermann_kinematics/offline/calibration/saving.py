@@ -20,8 +20,7 @@ def save(source: Path | None, changes: Mapping[str, Any], path: Path) -> None:
                 if not own and node == ODOMETRY:
                     own = [document.setdefault(f'/**/{node}', {KEY: {}})[KEY]]
                     found = list(sections(document))
-                for values in [values for values in own if name in dict(flatten(values))] or own[
-                    :1
-                ]:
+                holding = [values for values in own if name in dict(flatten(values))]
+                for values in holding or own[:1]:
                     yaml_editing.assign(values, name, changes[name])
     yaml_editing.write(document, path)
