@@ -111,8 +111,13 @@ def _parse(data: bytes, source: str) -> Any:
         return yaml.load(data, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        tabbed = re.match(rb' *\t', b''.join(data.splitlines()[line : line + 1]))
-        cause = 'a tab indents it, and YAML needs spaces' if tabbed else error.problem
+        lines = data.decode(errors='replace').split('\n')
+        text = ''.join(lines[line : line + 1])
+        cause = f'{error.problem}: {text.strip()[:60]!r}'
+        if re.match(' *\t', text):
+            cause = 'a tab indents it, and YAML needs spaces'
+        elif pasted := [n for n, own in enumerate(lines) if '\xa0' in own.partition('#')[0]]:
+            line, cause = pasted[0], 'it has a no-break space, and YAML needs plain ones'
         raise AckermannError(f'{source}, line {line + 1}: {cause}') from None
     except yaml.YAMLError as error:
         reason = str(error).splitlines()[0]

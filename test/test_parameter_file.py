@@ -47,6 +47,8 @@ def test_files_as_people_save_them(read, content):
     ('content', 'cause'),
     [
         (CLEAN.replace('    wheelbase', '\twheelbase'), 'line 4: a tab'),
+        (CLEAN.replace('width: ', 'width:\xa0'), 'line 5: it has a no-break space'),
+        (f'```yaml\n{CLEAN}```', 'line 1: .*```yaml'),
         (CLEAN.replace('1.0', '1,0'), 'decimal point'),
         (CLEAN.encode('cp1252'), 'UTF-8'),
         (CLEAN.replace('ros__', 'ros_'), 'no ros__parameters key'),

@@ -14,6 +14,8 @@ def main(words: Sequence[str] | None = None) -> int:
     """Run a command line. Bad input gets one line and the exit code 1; a bug gets a traceback."""
     arguments = parse(sys.argv[1:] if words is None else words)
     if words is None:
+        # An ASCII terminal has no ° or ².
+        sys.stdout.reconfigure(errors='replace')  # type: ignore[union-attr]
         # Exiting by an exception lets half-written outputs be removed.
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
         # The matrices here are small, and threads only slow them down.

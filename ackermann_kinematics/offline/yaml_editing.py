@@ -33,7 +33,8 @@ def read(path: Path) -> Any:
 
 def write(document: Any, path: Path) -> None:
     """Save a mapping."""
-    _yaml().dump(document, path)
+    with path.open('wb') as file:
+        _yaml().dump(document, file)
 
 
 def _place(section: Any, name: str) -> tuple[Any, str]:

@@ -1,5 +1,8 @@
+import os
 import random
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +73,16 @@ def test_simulate_then_calibrate_keeps_the_users_file(ackermann):
     before, after = map(float, re.search(r'(\S+)% before, (\S+)% after', report).groups())
     assert after < before / 20
     assert Path('out.png').stat().st_size > 10_000
+
+
+def test_an_ascii_locale(tmp_path):
+    (tmp_path / 'car.yaml').write_bytes('# Zoë\n'.encode() + REFERENCE_FILE.read_bytes())
+    words = bags.write(tmp_path / 'a', rows()), '--params', 'car.yaml', *overrides(CAR)
+    code = 'from ackermann_kinematics.cli.main import main; raise SystemExit(main())'
+    command = sys.executable, '-c', code, 'calibrate', *words, '--reference', 'reference'
+    locale = {'LC_ALL': 'C', 'PYTHONUTF8': '0', 'PYTHONCOERCECLOCALE': '0'}
+    subprocess.run([*command, '-o', 'out.yaml'], cwd=tmp_path, env=os.environ | locale, check=True)
+    assert 'Zoë' in (tmp_path / 'out.yaml').read_text('utf-8')
 
 
 def test_sections_for_each_node_all_get_their_terms(ackermann, tmp_path):
