@@ -27,6 +27,8 @@ def load(path: Path) -> dict[str, Any]:
     document = _parse(data, str(path))
     if not isinstance(document, dict):
         raise AckermannError(f"{path} holds no parameters; they go under '/**:' and '{KEY}:'")
+    if any(sections(document)):
+        _refuse_strays(document, path)
     return document
 
 
@@ -91,6 +93,14 @@ def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
 def read_settings(path: Path | str | None, overrides: Sequence[str] = ()) -> Settings:
     """Return the checked settings in a parameter file, with `name:=value` overrides."""
     return Settings((read_values(Path(path)) if path else {}) | parse_overrides(overrides))
+
+
+def _refuse_strays(mapping: dict[str, Any], path: Path) -> None:
+    for key, value in mapping.items():
+        if key != KEY and isinstance(value, dict):
+            _refuse_strays(value, path)
+        elif key != KEY and value:
+            raise AckermannError(f"{path} has {key} outside '{KEY}:'; indent it under that")
 
 
 def _parse(data: bytes, source: str) -> Any:

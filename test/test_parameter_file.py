@@ -57,6 +57,7 @@ def test_files_as_people_save_them(read, content):
             CLEAN.replace('/**', '/a/**') + CLEAN.replace('/**', '/b/**').replace('2', '3'),
             'one car',
         ),
+        (CLEAN + '  max_speed: 1\n', 'max_speed outside'),
         ('', 'no parameters'),
         ('a: &x [1]\nb: *x', 'alias'),
         pytest.param('[' * 100, '32 levels', id='deep'),

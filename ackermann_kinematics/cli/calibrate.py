@@ -40,6 +40,18 @@ def run(arguments: Namespace) -> None:
 
             plots.save(plots.calibration(result), picture)
         print('\n'.join(_report(result, settings)))
+        _check_size(result.after['speed_gain'], settings)
+
+
+def _check_size(gain: float, settings: Settings) -> None:
+    """Commands do not use speed_gain, so a wrong size behind it would still break max_speed."""
+    if not 0.85 < gain < 1.15:
+        name = 'speed_input.scale' if settings['speed_input.topic'] else 'wheel_radius'
+        Warnings()(
+            'size',
+            f'speed_gain is far from 1, so {name} may really be {gain * settings[name]:.4g}; '
+            'commands are not corrected for that, so check it and calibrate again',
+        )
 
 
 def _number(value: float) -> str:
@@ -65,7 +77,12 @@ def _report(result: Calibration, settings: Settings) -> Iterator[str]:
     if result.gyro_drifts:
         without, with_gyro = result.gyro_drifts
         verdict = 'on' if result.after['use_imu'] else 'off'
-        yield f'use_imu is {verdict}: drift is {with_gyro:.2f}% with it, {without:.2f}% without.'
+        yield (
+            f'use_imu is {verdict}: drift is {with_gyro:.2f}% with the gyro and {without:.2f}% '
+            'without, and it must save a tenth.'
+        )
+    if 'position_noise' in result.changes:
+        yield 'The noise terms behind the covariance are set from the errors that remain.'
     lengths = result.problem.length
     yield (
         'Drift on data kept out of the fit, '

@@ -48,6 +48,8 @@ def _rows(geometry: Geometry, steering: float, speed: float, duration: float) ->
     pose = Pose().advance(speed * duration, curvature)
     rows: list[Row] = [
         ('steering', steering, 'rad'),
+        ('speed', speed, 'm/s'),
+        ('duration', duration, 's'),
         ('left_wheel_angle', wheels.left_angle, 'rad'),
         ('right_wheel_angle', wheels.right_angle, 'rad'),
         ('inner_wheel', ('left' if steering > 0 else 'right') if steering else None, ''),

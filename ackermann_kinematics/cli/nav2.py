@@ -8,6 +8,7 @@ from pathlib import Path
 from ..core import AckermannError
 from ..core.parameters import NONE
 from ..offline import yaml_editing
+from ..offline.nav2.base import Base
 from ..offline.nav2.changes import Changes
 from ..offline.nav2.merge import merge
 from ..offline.nav2.trees import TREES, tree
@@ -31,8 +32,8 @@ def run(arguments: Namespace) -> None:
     installed = (Path(prefix, _STOCK) for prefix in (*prefixes, f'/opt/ros/{distro}') if prefix)
     base = arguments.base or next((path for path in installed if path.exists()), None)
 
-    changes, folder = Changes(settings, distro, arguments.margin), arguments.output
     document = yaml_editing.read(base) if base else {}
+    changes, folder = Changes(settings, distro, arguments.margin, Base(document)), arguments.output
     planner, controller = merge(document, changes, arguments.controller, folder.resolve())
     created = not folder.exists()
     folder.mkdir(exist_ok=True)
@@ -48,9 +49,10 @@ def run(arguments: Namespace) -> None:
             if created:
                 folder.rmdir()
 
-    print(f'{distro}, merged into {base}' if base else f'{distro}, the changes alone')
+    print(f'for {distro}, ' + (f'merged into {base}' if base else 'only what a car needs changed'))
     print(f'radius {changes.radius:g} m; {changes.speed:g} m/s, {changes.reverse:g} in reverse')
-    print(f'footprint {changes.footprint}, which just clears the tyres: widen it to the body')
+    advice = 'which just clears the tyres: widen it to the body'
+    print(f'footprint {changes.footprint}, {advice if changes.guessed_footprint else "as it was"}')
     if not base:
         warn(
             'base',

@@ -101,6 +101,9 @@ class Commander:
         if self._commanded is not None and now - self._commanded >= self._timeout:
             expiry = max(self._commanded + self._timeout, since)
             self.limiter.step((expiry - since) / SECOND)
+            if self.limiter.speed:
+                seconds = self._timeout / SECOND
+                self._report('timeout', f'braked: no command came for {seconds:g} s')
             self._brake('timeout')
             since = expiry
         self.limiter.step(max(now - since, 0) / SECOND)

@@ -1,5 +1,7 @@
 """Decides when a gyro may turn the car, and learns its bias while the car stands."""
 
+import math
+
 from .signal import Signal
 
 _STALE_AFTER = 0.15
@@ -26,6 +28,9 @@ class Gyro:
         self._held_turn = self._held_time = 0.0
         self._block_turn = self._block_time = self._memory = 0.0
         self._last_block: float | None = None
+        self._last_wait = math.inf
+        self._earlier: tuple[float | None, float] = None, 0.0
+        self._latest: tuple[float | None, float] = None, 0.0
 
     @property
     def stale(self) -> bool:
@@ -56,6 +61,8 @@ class Gyro:
             self._still, self._parked = 0.0, not rolled
         sliding = fresh and not self._parked and abs(self._smooth) > _TURNING
         self._still += duration
+        if rolled:
+            self._tick(math.copysign(self._still, self._creep))
         if rolled or sliding:
             # One late tick proves nothing: it takes two in quick succession to leave a stand.
             self._parked = self._still > _PARKED_AFTER + duration and self._parked
@@ -77,6 +84,13 @@ class Gyro:
         turn, time = self._held_turn, self._held_time
         self._held_turn = self._held_time = 0.0
         return turn / duration, unlearnt * time / duration, self._share
+
+    def _tick(self, wait: float) -> None:
+        """Ticks at a steady pace, however slow, were no stands: forget what they taught."""
+        if 1 / 3 < wait / self._last_wait < 3:
+            self.bias, self._memory = self._latest = self._earlier
+        self._earlier, self._latest = self._latest, (self.bias, self._memory)
+        self._last_wait = wait
 
     def _learn(self, rate: float, duration: float) -> None:
         """Average in blocks, each accepted only once the next shows that the car stayed put."""

@@ -85,7 +85,7 @@ class Joints:
             if -channel.limit < value < channel.limit:
                 channel.previous, channel.sample = channel.sample, (stamp, value)
                 channel.heard = now
-                if not channel.moved:
+                if channel.moved < 2:
                     self._watch(channel, value)
             elif value == value or channel.sample:
                 # NaN from a joint that has never had a value is only padding.
@@ -99,11 +99,12 @@ class Joints:
 
     def _watch(self, channel: Channel, value: float) -> None:
         """Note a channel's first value and its first movement, which may change the choice."""
-        if channel.is_position and not channel.key.endswith('steering'):
-            channel.moved = channel.previous is not None and value != channel.previous[1]
-        else:
-            channel.moved = value != 0
-        if channel.moved or channel.previous is None:
+        resting = channel.previous[1] if channel.previous else value
+        if value != (resting if channel.is_position else 0):
+            channel.moved = 2
+        elif value and channel.key.endswith('steering'):
+            channel.moved = 1
+        if channel.moved == 2 or channel.previous is None:
             self._review_at = 0
 
     def _learn(self, names: tuple[str, ...], positions: int, velocities: int) -> Layout:
@@ -153,8 +154,8 @@ class Joints:
                         channels[key, True].rate = channels.get((key, False))
         return self.streams[identity]
 
-    def _merit(self, channel: Channel) -> tuple[bool, bool]:
-        return channel.moved, self._now - channel.heard <= self._timeout
+    def _merit(self, channel: Channel) -> tuple[bool, bool, int]:
+        return channel.moved > 0, self._now - channel.heard <= self._timeout, channel.moved
 
     def _review(self) -> None:
         """Choose the sources again. Ties go to the source in use."""

@@ -112,6 +112,9 @@ class Limiter:
             ceiling = min(ceiling, corner_speed)
         if speed * self.speed < 0:
             duration = self._ramp(0.0, duration, ceiling)
+            if not self.speed:
+                self._ceiling = abs(self._target_speed)
+                ceiling = min(ceiling, self._ceiling)
         if speed * self.speed >= 0:
             self._ramp(speed, duration, ceiling)
         if self._lateral < math.inf:
@@ -157,6 +160,7 @@ class Limiter:
                 break
         else:
             self.speed, self._acceleration = goal, 0.0
+        ceiling = min(ceiling, self._forward if side > 0 else -self._reverse)
         allowed = min(max(side * self.speed, 0.0), max(ceiling, abs(start)))
         if allowed != side * self.speed:
             self.speed, self._acceleration = side * allowed, 0.0

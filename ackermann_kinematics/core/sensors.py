@@ -11,7 +11,7 @@ from .joints import Joints
 from .pose import Number
 from .settings import Settings
 from .signal import Signal
-from .travel import CENTRE, Axle, Channel, Place, Wheel
+from .travel import CENTRE, Axle, Channel, Place, Wheel, resumes
 from .units import CLOCK_JUMP, SECOND
 
 _FASTEST_TURN = 100.0
@@ -57,6 +57,7 @@ class Sensors:
         self._joints_roll = not settings['speed_input.topic']
         self._speed = Channel('drive', 'speed', 1.0, is_position=False)
         self._speed_axle = Axle([Wheel(self._speed, None, self._timeout, report)], CENTRE)
+        self._left: int | None = None
         self._steered: tuple[object, object] = None, None
 
     def add_joints(
@@ -113,7 +114,10 @@ class Sensors:
         distance = axle.collect(start)
         if distance is None:
             return
+        if self._left is not None:
+            start, self._left = self._left if resumes(stamp, self._left) else start, None
         if start is not None and stamp < start - CLOCK_JUMP:
+            self._left = start
             self.clock_jumps += 1
             self._report('clock jump', f'time went back by {(start - stamp) / SECOND:.1f} s')
         if start is None or stamp <= start or (stamp - start > self._timeout and not axle.counts):

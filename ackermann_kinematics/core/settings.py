@@ -14,6 +14,16 @@ from .parameters import FRONT_WHEELS, JOINTS, NONE, PARAMETERS, REAR_WHEELS, Par
 _ROS_NAMES = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
 _OUR_GROUPS = ('joints.', 'speed_input.', 'steering_input.', 'sim.')
 _BOOLEANS = {'true': True, 'yes': True, 'on': True, 'false': False, 'no': False, 'off': False}
+_OTHER_NAMES = {
+    'max_speed': r'max_(linear_)?vel(ocity|_x)?|max_linear_speed|(speed|velocity)_(limit|max)',
+    'max_wheel_angle': r'max_steer(ing)?(_angle)?|steer(ing)?_(angle_)?(limit|max)',
+    'max_acceleration': r'max_accel?|accel(eration)?_limit',
+    'max_deceleration': r'max_decel?|decel(eration)?_limit',
+    'command_timeout': r'(cmd|cmd_vel|reference)_timeout',
+    'track_width': r'track|wheel_(separation|track)',
+    'wheel_radius': r'wheel_diameter',
+}
+"""What other packages call ours. Taken for another node's, one would leave a limit unset."""
 
 
 class Settings(Mapping[str, Any]):
@@ -26,7 +36,7 @@ class Settings(Mapping[str, Any]):
         given = {**(values or {}), **more}
         self.foreign = [n for n in given if n not in PARAMETERS and not _ROS_NAMES.fullmatch(n)]
         for name in self.foreign:
-            _refuse_misspelling(name)
+            _refuse_misspelling(name, given)
         self._given = {
             name: _convert(PARAMETERS[name], value)
             for name, value in given.items()
@@ -110,7 +120,12 @@ class Settings(Mapping[str, Any]):
                 raise AckermannError(f'{source}.scale must not be 0')
 
 
-def _refuse_misspelling(name: str) -> None:
+def _refuse_misspelling(name: str, given: Mapping[str, Any]) -> None:
+    for meant, pattern in _OTHER_NAMES.items():
+        if re.fullmatch(pattern, name):
+            if meant in given:
+                return
+            raise AckermannError(f'unknown parameter {name!r}; did you mean {meant!r}?')
     ours = name.startswith(_OUR_GROUPS)
     nearest = difflib.get_close_matches(name.lower(), PARAMETERS, 1, 0.0 if ours else 0.82)
     # One slip in a short name, such as `raet`, scores below the cut-off.
@@ -178,5 +193,6 @@ def _likely_fix(parameter: Parameter, number: float) -> str:
     if parameter.unit == 'rad' and fits(math.radians(number)):
         return f'; if that is degrees, write {math.radians(number):.6f}'
     if parameter.unit == 'm' and fits(number / 1000):
-        return f'; if that is millimetres, write {number / 1000:g}'
+        centimetres = f', or {number / 100:g} for centimetres' if fits(number / 100) else ''
+        return f'; if that is millimetres, write {number / 1000:g}{centimetres}'
     return ''

@@ -4,7 +4,7 @@ import math
 
 from .encoder import Encoder
 from .errors import Report
-from .units import FASTEST, SECOND
+from .units import CLOCK_JUMP, FASTEST, SECOND
 
 Sample = tuple[int, float]
 """A stamp and a reading."""
@@ -13,6 +13,11 @@ Place = tuple[float, float, float]
 """Where measuring wheels are, in metres: x of their axle, then y of each (twice, for one)."""
 
 CENTRE: Place = (0.0, 0.0, 0.0)
+
+
+def resumes(stamp: int, left: int) -> bool:
+    """Return whether time is back where it `left` off, so that the jump was one stray message."""
+    return 0 < stamp - left <= CLOCK_JUMP
 
 
 class Channel:
@@ -31,7 +36,8 @@ class Channel:
         self.sample: Sample | None = None
         self.previous: Sample | None = None
         self.heard = 0
-        self.moved = False
+        self.moved = 0
+        """2 once it has moved, or 1 for a steering angle that is constant but not zero."""
         self.rate: Channel | None = None
         """For a wheel's position, the velocity that comes with it."""
 
@@ -39,15 +45,16 @@ class Channel:
 class Wheel:
     """A rolling joint in use. It gathers `distance` in metres, and keeps its last `speed`."""
 
-    __slots__ = ('_since', '_timeout', 'channel', 'distance', 'encoder', 'seen', 'speed')
+    __slots__ = ('_left', '_since', '_timeout', 'channel', 'distance', 'encoder', 'seen', 'speed')
 
     def __init__(self, channel: Channel, since: int | None, timeout: int, report: Report) -> None:
         """Start counting at the stamp `since`, up to which other wheels have counted."""
         self.channel = channel
-        self.encoder = Encoder(channel.name, channel.scale, report)
+        self.encoder = Encoder(channel.name, channel.scale, timeout / SECOND, report)
         self.seen = None if since is None else channel.previous
         self.distance = self.speed = 0.0
         self._since, self._timeout = since, timeout
+        self._left: Sample | None = None
 
     def update(self) -> None:
         """Count the channel's newest reading."""
@@ -55,7 +62,10 @@ class Wheel:
         if sample is seen or sample is None:
             return
         self.seen = stamp, value = sample
+        if self._left and resumes(stamp, self._left[0]):
+            seen = self._left
         elapsed = stamp - seen[0] if seen else 0
+        self._left = seen if elapsed < 0 else None
         if seen is None or elapsed <= 0 or (elapsed > self._timeout and not channel.is_position):
             rate = channel.rate if channel.is_position else channel
             self.speed = rate.sample[1] * channel.scale if rate and rate.sample else 0.0

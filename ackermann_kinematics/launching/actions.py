@@ -46,6 +46,13 @@ def flag(arguments: Arguments, name: str) -> bool:
     return arguments[name].lower() == 'true'
 
 
+def _end_launch(event: Any, context: Any) -> Any:
+    if event.returncode and not context.is_shutdown:
+        # Only an exception gives the launch a failing exit code.
+        raise AckermannError(f'{event.process_name} failed; its message is above')
+    return Shutdown()
+
+
 def node(
     executable: str,
     namespace: str,
@@ -70,7 +77,7 @@ def node(
         ros_arguments=[word for setting in settings for word in ('-p', setting)] or None,
         remappings=list(remaps.items()),
         output='screen',
-        **({'respawn': True, 'respawn_delay': 1.0} if respawn else {'on_exit': Shutdown()}),
+        **({'respawn': True, 'respawn_delay': 1.0} if respawn else {'on_exit': _end_launch}),
         **options,
     )
 

@@ -1,5 +1,6 @@
 """The `stop` input, which also hears what was latched before the node started."""
 
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -17,8 +18,9 @@ class StopInput:
 
     def __init__(self, node: BaseNode, on_change: Callable[[bool], None]) -> None:
         self._on_change = on_change
-        self._live = self._settled = False
+        self._live = self._engaged = self._settled = False
         self._kept = 0
+        self._released = -math.inf
         self._started = self._caught_up = time.monotonic()
         node.listen('stop', {_BOOL: self._hear}, raw=False)
         self._latched = node.listen('stop', {_BOOL: self._hear_kept}, raw=False, latched=True)
@@ -41,10 +43,14 @@ class StopInput:
         return self._settled
 
     def _hear(self, message: Any) -> None:
-        self._live = message.data
-        self._on_change(message.data)
+        self._live = self._engaged = message.data
+        self._released = -math.inf if message.data else time.monotonic()
+        self._on_change(self._engaged)
 
     def _hear_kept(self, message: Any) -> None:
-        """A kept message may be old, so a false among them does not release a live stop."""
+        """A kept false may be old, so it releases neither a live stop nor another publisher's."""
         self._kept += 1
-        self._on_change(message.data or self._live)
+        also_heard_live = time.monotonic() - self._released < 1
+        if message.data or also_heard_live or len(self._latched.offers()) <= 1:
+            self._engaged = message.data or self._live
+        self._on_change(self._engaged)

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..core import Settings
 from .calibration.fit import Fit
 from .calibration.problem import Comparison, drift, mount_of
@@ -26,9 +24,10 @@ class Drift(NamedTuple):
 def measure(poses: Samples, reference: Reference, settings: Settings) -> Drift:
     """Compare, having fitted only where the reference sensor sits and how its clock is offset."""
     track, (truth, _) = poses.track(), reference.track(*poses.longest_run()[:2])
-    gaps = track.time[1:][np.diff(track.time) > settings['feedback_timeout']]
     base = base_length(settings['wheelbase'], track.length)
-    paths = SubPaths(track, gaps, truth, base)
+    paths = SubPaths(
+        track, truth, base, max(settings['feedback_timeout'], 2 / settings['max_publish_rate'])
+    )
     comparison = Comparison([paths], [track], base)
     terms = mount_terms(settings['wheelbase'])
     prior = {term.name: 0.0 for term in terms} | {'reference_yaw': paths.turned}

@@ -31,7 +31,11 @@ def new_output(path: Path, force: bool, keep: Iterable[Path | None] = ()) -> Ite
     try:
         draft = scratch / target.name
         yield draft
-        if target.exists() and (target.is_dir() or draft.is_dir()):
+        if target.is_dir() and not draft.is_dir():
+            raise AckermannError(
+                f'{path} is a bag, and this output is a file; choose another name'
+            )
+        if target.exists() and draft.is_dir():
             target.rename(scratch / f'{target.name}.old')
         draft.replace(target)
     finally:
@@ -43,4 +47,9 @@ def _in_bag(path: Path) -> bool:
 
 
 def _is_bag(path: Path) -> bool:
-    return path.is_dir() and all(map(_in_bag, path.iterdir()))
+    """Return whether a folder holds one bag, and nothing that its metadata does not list."""
+    metadata = path / 'metadata.yaml'
+    if not metadata.is_file():
+        return False
+    listing = metadata.read_text('utf-8', 'replace')
+    return all(x == metadata or (_in_bag(x) and f' {x.name}' in listing) for x in path.iterdir())

@@ -69,7 +69,8 @@ def tracks(paths: Mapping[str, Track], reference: Track | None, name: str = 'ref
         unit, scale = ('mm', 1000) if np.max(errors) < 0.1 else ('m', 1)
         for error in errors:
             axes[1].plot(reference.distance, scale * error, BLUE)
-        axes[1].set_ylim(0, 1.1 * max(scale * np.max(errors), 1.0 if unit == 'mm' else 0.0))
+        top = 1.1 * max(scale * np.max(errors), 1.0 if unit == 'mm' else 0.0)
+        axes[1].set_ylim(-0.04 * top, top)
         label(axes[1], f'Distance from the {name}', 'distance driven (m)', f'error ({unit})')
     return figure
 
@@ -93,7 +94,7 @@ def calibration(result: 'Calibration') -> Figure:
         drifts = [drift(errors[part == index]) for index in parts]
         text = f'{title}: {drift(errors):.2f}%'
         axes[1].plot((parts + 0.5) / 40 * problem.distance, drifts, colour, label=text)
-    axes[1].set_ylim(bottom=0)
+    axes[1].set_ylim(bottom=-0.04 * axes[1].get_ylim()[1])
     label(axes[1], 'Drift on data kept out of the fit', 'distance driven (m)', '% of distance')
     return figure
 

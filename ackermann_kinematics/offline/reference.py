@@ -49,10 +49,10 @@ class Reference:
         The number is how far the reference's clock was ahead, if it was plainly another clock.
         """
         if ':' in self._name:
-            self._follow_chain(*(frame.lstrip('/') for frame in self._name.split(':', 1)))
+            self._follow_chain(arrivals, *(x.lstrip('/') for x in self._name.split(':', 1)))
         if len(self._samples) < 3:
             raise AckermannError(f'{self._name} in {self._bag.path} has no valid positions')
-        own_stamps, own_arrivals, columns = self._samples.longest_run()
+        own_stamps, own_arrivals, columns = self._samples.longest_run(arrivals)
         ahead = int(np.median(own_stamps - own_arrivals) - np.median(stamps - arrivals))
         ahead *= abs(ahead) > _OTHER_CLOCK * SECOND
         time = seconds(own_stamps, stamps[0] + ahead)
@@ -87,12 +87,12 @@ class Reference:
                 self._parents[child] = link.header.frame_id.lstrip('/')
                 self._keep(self._links[child], link, p.x, p.y, p.z, q.x, q.y, q.z, q.w)
 
-    def _follow_chain(self, parent: str, child: str) -> None:
+    def _follow_chain(self, during: Array, parent: str, child: str) -> None:
         from scipy.spatial.transform import Rotation, Slerp
 
         chain: list[tuple[Array, Array, Array]] = []
         while child != parent and len(chain) <= len(self._links) and self._links.get(child):
-            chain.insert(0, self._links[child].longest_run())
+            chain.insert(0, self._links[child].longest_run(during))
             child = self._parents[child]
         if child != parent or not chain:
             links = ', '.join(f'{above}:{below}' for below, above in self._parents.items())

@@ -34,17 +34,17 @@ def replay(
     also: Sequence[tuple[str, Taker]] = (),
 ) -> Summary:
     """Give `sinks` every estimate that the node would publish under `use_sim_time`."""
-    poses, distance, stamp = 0, 0.0, 0
+    poses, distance = 0, 0.0
+    last: Estimate | None = None
 
     def publish(estimate: Estimate) -> None:
-        nonlocal poses, distance, stamp
-        if poses and 0 < estimate.stamp - stamp < gap:
-            distance += abs(estimate.speed) * (estimate.stamp - stamp)
-        poses, stamp = poses + 1, estimate.stamp
+        nonlocal poses, distance, last
+        if last and estimate.stamp > last.stamp:
+            distance += math.hypot(estimate.x - last.x, estimate.y - last.y)
+        poses, last = poses + 1, estimate
         for sink in sinks:
             sink(estimate)
 
-    gap = max(settings['feedback_timeout'], 2 / settings['max_publish_rate']) * SECOND
     odometry = Odometry(
         settings, publish, bag.report, restart_with_clock=True, covariance=covariance
     )
@@ -53,7 +53,7 @@ def replay(
     if (gyro := odometry.sensors.gyro) and gyro.signal.age == math.inf:
         bag.report('gyro', f'use_imu is true, but {bag.path} gives no gyro; turned by steering')
     assert odometry.estimate
-    return Summary(poses, distance / SECOND, odometry.estimate)
+    return Summary(poses, distance, odometry.estimate)
 
 
 def tum_sink(file: TextIO) -> Sink:

@@ -30,6 +30,8 @@ class Mount(NamedTuple):
 
 def base_length(wheelbase: float, distance: float) -> float:
     """Return a length over which this car's errors show, and of which the drive holds many."""
+    if distance < 4 * wheelbase:
+        raise AckermannError(f'the car moves only {distance:.2f} m; drive further')
     return min(10 * wheelbase, distance / 16)
 
 
@@ -40,14 +42,17 @@ class SubPaths:
     metres for one of the track's, and `turned` how far the reference's heading is off the car's.
     """
 
-    def __init__(self, track: Track, restarts: Array, reference: Track, base: float) -> None:
+    def __init__(self, track: Track, reference: Track, base: float, timeout: float) -> None:
         reference = reference[
             (reference.time >= track.time[0]) & (reference.time <= track.time[-1])
         ]
         if len(reference.time) < 8:
             raise AckermannError('the reference and the feedback do not cover the same time')
         piece, self.jitter = _pieces(reference, base)
-        piece += np.searchsorted(restarts, reference.time, side='right')
+        gaps = np.flatnonzero(np.diff(track.time) > timeout)
+        edges = track.time[np.column_stack([gaps, gaps + 1]).ravel()]
+        crossed = np.searchsorted(edges, reference.time, side='right')
+        reference, piece = reference[crossed % 2 == 0], (piece + crossed)[crossed % 2 == 0]
         distance = np.interp(reference.time, track.time, track.distance)
 
         # Thinning by distance gives a standstill no weight.

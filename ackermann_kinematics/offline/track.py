@@ -64,11 +64,15 @@ class Samples:
         self._times.extend((stamp, arrival))
         self._values.extend(values)
 
-    def longest_run(self) -> tuple[Array, Array, Array]:
-        """Return stamps, arrivals and columns for the longest run in which time only rises."""
+    def longest_run(self, during: Array | None = None) -> tuple[Array, Array, Array]:
+        """Return stamps, arrivals and columns for the longest run in which time only rises.
+
+        Given the arrivals of another run, only what was recorded `during` it counts as length.
+        """
         stamps, arrivals = np.array(self._times).reshape(-1, 2).T
         run = running_sum(np.diff(stamps) < -CLOCK_JUMP)
-        rows = np.flatnonzero(run == np.bincount(run).argmax())
+        counts = None if during is None else (arrivals >= during[0]) & (arrivals <= during[-1])
+        rows = np.flatnonzero(run == np.bincount(run, counts).argmax())
         rows = rows[np.unique(stamps[rows], return_index=True)[1]]
         columns = np.array(self._values).reshape(len(self), -1)[rows].T
         return stamps[rows], arrivals[rows], np.ascontiguousarray(columns)

@@ -83,6 +83,28 @@ def test_a_car_gets_its_radius_limits_and_no_spin(nav2, distro):
         assert tree.find('.//FollowPath').get('controller_id') == 'Drive'
 
 
+def test_what_the_base_knows_and_the_car_leaves_open_is_kept(nav2):
+    body = '[[1.6, 0.6], [1.6, -0.6], [-0.5, -0.6], [-0.5, 0.6]]'
+    servers = {
+        'controller_server': {'odom_topic': 'filtered'},
+        'local_costmap': {'footprint': body, 'inflation_layer': {'inflation_radius': '$(var x)'}},
+        'velocity_smoother': {'max_velocity': [0.2, 0, 1], 'min_velocity': [0, 0, -1]},
+        'behavior_server': None,
+    }
+    base = {name: {'ros__parameters': values} for name, values in servers.items()}
+    base['local_costmap'] = {'local_costmap': base['local_costmap']}
+    Path('base.yaml').write_text(yaml.dump({'robot1': base}))
+    merged = nav2('jazzy', '--base', 'base.yaml', max_acceleration=0.7)
+    assert list(yaml.safe_load(Path('out/nav2_params.yaml').read_text())) == ['robot1']
+    assert merged['global_costmap']['footprint'] == merged['local_costmap']['footprint'] == body
+    assert merged['local_costmap']['inflation_layer.inflation_radius'] == '$(var x)'
+    assert merged['bt_navigator']['odom_topic'] == 'filtered'
+    limits = [
+        merged['controller_server'][f'FollowPath.{x}'] for x in ('vx_max', 'vx_min', 'ax_max')
+    ]
+    assert limits == [0.2, 0, 0.7]
+
+
 def test_a_car_that_cannot_reverse(nav2):
     servers = nav2('jazzy', max_reverse_speed=0, frame_prefix='a&b: "c"/')
     assert servers['planner_server']['GridBased.motion_model_for_search'] == 'DUBIN'

@@ -242,3 +242,24 @@ def test_any_sequence_keeps_every_output_within_the_limits(values, sequence):
         assert abs(steering - steered) <= settings['max_steering_rate'] * seconds
     commander.advance(car.now + 3000 * SECOND)
     assert car.limiter.speed == 0
+
+
+@pytest.mark.parametrize('limit', [{'max_reverse_speed': 0.3}, {}])
+def test_a_change_of_jerk_in_a_reversal_does_not_overshoot(limit):
+    commander, speeds = (
+        Commander(Settings(CAR | limit, max_acceleration=3, max_deceleration=3)),
+        [],
+    )
+    for step in range(300):
+        commander.drive(step * SECOND // 50, 0, 1.15 if step < 100 else -0.3, jerk=step >= 120)
+        speeds.append(commander.limiter.speed)
+    assert min(speeds) == approx(-0.3)
+
+
+@pytest.mark.parametrize('speed', [0, 1])
+def test_a_timeout_is_reported_if_it_brakes_the_car(speed):
+    kinds = []
+    commander = Commander(Settings(CAR), lambda kind, text: kinds.append(kind))
+    commander.drive(0, 0, speed)
+    commander.advance(SECOND)
+    assert kinds == ['timeout'] * speed

@@ -121,6 +121,14 @@ def test_front_wheels_on_request_and_the_slip_between_the_axles():
     assert rigs[1].last.covariance[0] > 2 * gripping.last.covariance[0]
 
 
+def test_a_steering_joint_stuck_off_zero_does_not_outrank_one_that_moves():
+    rig = Rig()
+    for step in range(-1, 101):
+        names, positions, _ = columns(max(step, 0) / 50, ('steering_joint', 'drive_joint'))
+        rig.send(step / 50, (*STEERING, *names), (0.01, 0.01, D * (step >= 0), positions[1]))
+    assert rig.pose == ARC
+
+
 def test_a_joint_that_never_moves_does_not_outrank_one_that_does():
     rig = Rig()
     for step in range(101):
@@ -143,33 +151,6 @@ def test_a_second_publisher_of_zeros_is_ignored_and_reported(idle_names):
     # Where both send the same joints, it takes one zero to find the second publisher out.
     assert rig.pose == approx(ARC_END, abs=0.05 if idle_names == NAMES else 1e-6)
     assert REAR[0] in rig.sensors.joints.conflicts
-
-
-def roll(positions, period=0.02, **values):
-    rig = Rig(**values)
-    for step, position in enumerate(positions):
-        rig.send(step * period, ['drive_joint'], [position])
-    return rig.pose.x
-
-
-def test_the_first_reading_is_a_baseline():
-    assert roll([1000.0, 1000.1]) == approx(0.01)
-
-
-def test_wrapping_encoders():
-    assert roll([3.1, -3.1]) == approx(0.008319, abs=1e-6)
-    assert roll([4 * step for step in range(10)], period=0.1) == approx(3.6)
-    for span in (math.tau, 2 * math.tau):
-        for rate in (0.3, -0.3, 2.0):
-            for wrap in (math.remainder, lambda x, span: x % span, math.fmod):
-                assert roll([wrap(rate * step, span) for step in range(200)]) == approx(
-                    19.9 * rate
-                )
-
-
-def test_a_driver_that_restarts_from_zero_causes_no_jump():
-    positions = [500 + 0.2 * step for step in range(20)] + [0.2 * step for step in range(20)]
-    assert roll(positions) == approx(0.78, abs=0.021)
 
 
 def test_dropped_messages_lose_nothing_with_positions():

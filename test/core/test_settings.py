@@ -58,6 +58,15 @@ def test_defaults():
     assert {name: settings[name] for name in expected} == expected
 
 
+@pytest.mark.parametrize(
+    ('theirs', 'ours'), [('max_velocity', 'max_speed'), ('max_steering_angle', 'max_wheel_angle')]
+)
+def test_another_packages_name_for_a_limit_is_refused_unless_ours_is_set(theirs, ours):
+    with pytest.raises(AckermannError, match=f"did you mean '{ours}'"):
+        Settings(CAR | {theirs: 0.5})
+    assert Settings(CAR | {theirs: 0.5, ours: 0.5}).foreign == [theirs]
+
+
 def test_another_nodes_parameters_are_let_through():
     settings = Settings(CAR, robot_description='x', frequency=30, use_sim_time=True)
     assert settings.foreign == ['robot_description', 'frequency']

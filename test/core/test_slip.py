@@ -53,6 +53,18 @@ def test_bias_is_learnt_at_rest_and_a_parked_car_does_not_turn():
     assert run(rig, 63.01, 120, 0, 0, gyro=0.035).yaw == before
 
 
+def test_a_creep_on_a_coarse_encoder_is_not_learnt_as_bias():
+    rig = Rig(use_imu=True)
+    for step in range(1500):
+        distance = 0.08 * step / 50
+        rig.sensors.add_gyro(round((100 + step / 50) * 1e9), 0.04)
+        rig.send(step / 50, ('steering_joint', 'drive_joint'), (D, distance // 0.05 * 0.5))
+    for step in range(1500, 2000):
+        rig.sensors.add_gyro(round((100 + step / 50) * 1e9), 0.0)
+        rig.send(step / 50, ('steering_joint', 'drive_joint'), (0, 24 + (step - 1500) * 0.5))
+    assert rig.pose.yaw == approx(1.2, abs=0.03)
+
+
 def test_steering_takes_over_smoothly_when_the_gyro_stops_and_hands_back():
     rig = Rig(use_imu=True)
     assert run(rig, 0, 2, 1, D, gyro=0.4).yaw_rate == approx(0.4)

@@ -1,8 +1,8 @@
 import runpy
 
 import pytest
+from nav_msgs.msg import Odometry
 from pytest import approx
-from sensor_msgs.msg import JointState
 
 from support import manual
 from support.cars import ROOT
@@ -20,14 +20,14 @@ def test_every_documented_launch_argument_exists():
         assert {argument.partition(':=')[0] for argument in arguments} <= declared
 
 
-def test_the_first_drive_and_the_list_of_topics(ros):
-    page = ROOT / 'docs/bringup.md'
+def test_the_readmes_first_drive_and_the_list_of_topics(ros):
     manual.write_files(ros.folder)
-    ros.run(*manual.commands(page, *LAUNCH)[0])
-    ros.run(*manual.commands(page, 'ros2', 'topic', 'pub')[0])
-    heard = ros.listen(JointState, '/joint_commands')
-    ros.until(lambda: heard and sum(heard[-1].velocity[2:]) / 2 * 0.08 == approx(0.2))
-    assert heard[-1].position[0] > heard[-1].position[1] > 0
+    # `ros2 topic echo` is left out, since it starts a daemon that would outlive the test.
+    for start in (LAUNCH, ('ros2', 'run'), ('ros2', 'topic', 'pub')):
+        ros.run(*manual.commands(ROOT / 'README.md', *start)[0])
+    heard = ros.listen(Odometry, '/odom')
+    ros.until(lambda: heard and heard[-1].twist.twist.angular.z == approx(0.1))
+    assert ros.after(heard)[-1].pose.pose.position.x > 0
 
     listed = (ROOT / 'docs/parameters.md').read_text('utf-8')
     for node in ('ackermann_command', 'ackermann_odometry'):

@@ -77,7 +77,7 @@ def test_a_missing_file_or_a_failed_node_ends_the_launch(ros):
     assert 'absent.yaml does not exist' in absent.output
     (ros.folder / 'car.yaml').write_text('/**: {ros__parameters: {wheelbase: 1}}')
     incomplete = ros.launch('bringup', params_file='car.yaml', namespace=ros.namespace)
-    incomplete.wait(60)
+    assert incomplete.wait(60)
     assert 'track_width is required' in incomplete.output
 
 

@@ -146,6 +146,19 @@ def test_stop_and_a_latched_stop_after_a_restart(ros):
     reaches(ros, heard, (*D_ANGLES, 8.5, 11.5), push)
 
 
+@pytest.mark.parametrize('stopping', [0, 1])
+def test_a_kept_false_does_not_release_another_publishers_stop(ros, stopping):
+    stops = [ros.publisher(Bool, 'stop', LATCHED, wait=False) for _ in range(2)]
+    stops[1 - stopping].publish(Bool(data=False))
+    stops[stopping].publish(Bool(data=True))
+    ros.start('command')
+    heard, commands = ros.listen(JointState, 'joint_commands'), ros.publisher(Twist, 'cmd_vel')
+    ros.says('stopped', lambda: commands.publish(twist(1, 0)))
+    assert not any(message.velocity[2] for message in heard)
+    stops[stopping].publish(Bool(data=False))
+    reaches(ros, heard, (0, 0, 10, 10), lambda: commands.publish(twist(1, 0)))
+
+
 def test_a_latching_publisher_that_has_said_nothing_does_not_block_the_car(ros):
     ros.publisher(Bool, 'stop', LATCHED, wait=False)
     ros.start('command')

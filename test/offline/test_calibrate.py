@@ -125,6 +125,27 @@ def test_several_bags_with_gaps_jumps_and_a_sensor_mounted_sideways(ackermann, t
     assert found == approx([0.5, 0.1, 1.5, 0.05], abs=0.01)
 
 
+def test_gaps_in_the_feedback_are_not_fitted_across(ackermann, tmp_path):
+    kept = (r for r in rows() if r[0] == '/reference' or r[2] % (15 * SECOND) < 12 * SECOND)
+    settings, _ = calibrate(
+        ackermann, bags.write(tmp_path / 'a', kept), '--reference', 'reference'
+    )
+    assert recovers(settings)
+
+
+def test_the_reference_comes_from_the_same_run_as_the_feedback(ackermann, tmp_path):
+    late = [r for r in rows() if r[0] != '/reference' or r[2] > bags.START + 20 * SECOND]
+    again = [(*r[:2], r[2] + 99 * SECOND, r[3]) for r in rows(course=COURSE[::-1][:16])]
+    bag = bags.write(tmp_path / 'a', late + again)
+    assert recovers(calibrate(ackermann, bag, '--reference', 'reference')[0])
+
+
+def test_a_diameter_given_as_the_radius_is_pointed_out(ackermann, tmp_path):
+    bag = bags.write(tmp_path / 'a', rows({'speed_gain': 0.5}))
+    calibrate(ackermann, bag, '--reference', 'reference')
+    assert 'wheel_radius may really be 0.05;' in ackermann.warnings
+
+
 def test_gnss_with_no_heading_on_another_clock(ackermann, tmp_path):
     bag = bags.write(tmp_path / 'a', rows(reference='fix', mount=(0.5, 0, 0, 18), noise=0.01))
     settings, report = calibrate(ackermann, bag, '--reference', 'reference')
@@ -182,6 +203,7 @@ def test_the_gyro_is_turned_on_only_where_it_helps(ackermann, tmp_path, noise, h
     ('course', 'words', 'cause'),
     [
         ([Leg(3, 0, 0)], [], 'drive further'),
+        (COURSE, ['-p', 'wheel_radius:=1.9'], 'no calibration fits'),
         (
             COURSE,
             ['-p', 'reversed_joints:=[front_left_steering_joint, front_right_steering_joint]'],

@@ -10,6 +10,7 @@ from pytest import approx
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from ackermann_kinematics.sim.scenarios import Leg
 from ackermann_kinematics.wire import messages
 from support import bags
 from support.cars import ARC_END, CAR, SECOND, D, overrides
@@ -196,15 +197,27 @@ def test_drift_against_each_kind_of_reference(ackermann, tmp_path, kind, name):
     assert drifts[1] < 0.1
 
 
+def test_no_drift_can_be_measured_at_a_standstill(ackermann, tmp_path):
+    bag = bags.write(tmp_path / 'a', bags.drive(CAR, {}, [Leg(2, 0, 0)]))
+    assert 'moves only' in ackermann(
+        'replay', bag, *PARAMS, '--reference', 'reference', fails=True
+    )
+
+
 def test_nothing_is_replaced_unasked_and_a_failure_leaves_nothing(ackermann, tmp_path):
     bag = bags.write(tmp_path / 'a', bags.arc())
     Path('old.tum').write_text('precious')
+    shutil.copytree(bag, 'other')
+    shutil.copytree(bag, 'recordings')
+    shutil.copy('a/a.mcap', 'recordings/tuesday.mcap')
     before = {path: path.read_bytes() for path in tmp_path.rglob('*') if path.is_file()}
     for words, cause in [
         (['--tum', 'old.tum'], '--force'),
         (['-o', 'a', '--force'], 'would replace'),
         (['--tum', 'a/a.mcap', '--force'], 'would replace'),
         (['-o', '.', '--force'], 'would replace'),
+        (['-o', 'recordings', '--force'], 'neither a file nor a bag'),
+        (['--tum', 'other', '--force'], 'is a bag'),
         (['--tum', 'x', '-o', 'x'], 'two outputs'),
         (['--tum', 'no/x'], 'cannot write'),
         (['--plot', 'x.doc'], 'picture format'),
@@ -215,7 +228,7 @@ def test_nothing_is_replaced_unasked_and_a_failure_leaves_nothing(ackermann, tmp
         assert {
             path: path.read_bytes() for path in tmp_path.rglob('*') if path.is_file()
         } == before
-        assert len(list(tmp_path.iterdir())) == 2
+        assert len(list(tmp_path.iterdir())) == 4
 
 
 @pytest.mark.parametrize('name', ['absent', 'x.txt', 'x.mcap', 'x.db3', 'x.bag', 'x.mcap.zstd'])

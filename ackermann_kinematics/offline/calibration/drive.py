@@ -53,11 +53,6 @@ class Drive:
     clock_ahead: float = 0.0
     """Seconds already taken off the reference's stamps."""
 
-    @property
-    def restarts(self) -> Array:
-        """The times at which the feedback began again after a gap."""
-        return np.asarray(self.readings.stamp[self.readings.duration == 0])
-
     def run(self, terms: Mapping[str, Any]) -> tuple[Track, Motion]:
         """Return the rear axle's track and motion under some calibration."""
         motion, duration = MotionModel(terms, ALL_AT_ONCE)(self.readings), self.readings.duration

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core import AckermannError, Settings
+from ...core import Settings
 from ..subpaths import Mount, SubPaths, base_length
 from ..track import Array, Track
 from .drive import Drive
@@ -67,16 +67,13 @@ class Problem(Comparison):
         self.drives = drives
         self._last: tuple[object, Sequence[Track]] = None, []
         tracks = [drive.run(settings)[0] for drive in drives]
-        distance = sum(track.length for track in tracks)
-        if distance < 4 * settings['wheelbase']:
-            raise AckermannError(f'the car moves only {distance:.2f} m; drive further')
-        base = base_length(settings['wheelbase'], distance)
+        base = base_length(settings['wheelbase'], sum(track.length for track in tracks))
         paths = [
             SubPaths(
                 track,
-                drive.restarts,
                 drive.reference or drive.run({**settings, **_BY_GYRO})[0],
                 base,
+                settings['feedback_timeout'],
             )
             for drive, track in zip(drives, tracks)
         ]

@@ -33,6 +33,8 @@ _UNREVEALED = 0.7
 _GYRO_MUST_REACH = 0.9
 """Of the drift without it. A gyro's bias wanders in ways that one drive does not show."""
 
+_NO_DRIFT, _HOPELESS_DRIFT = 0.005, 50.0
+
 
 class Finding(NamedTuple):
     """A term's value with its 95% interval, or else the `advice` on how to reveal it."""
@@ -96,9 +98,14 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
         fused = {**given, 'use_imu': True, **{t.name: best.values[t.name] for t in STEERING}}
         with_gyro = fitted((*TRAVEL, *GYRO), fused, {**best.values, 'use_imu': True})
         gyro_drifts = drift(best.errors), drift(with_gyro.errors)
-        if gyro_drifts[1] < _GYRO_MUST_REACH * gyro_drifts[0]:
+        if gyro_drifts[1] < _GYRO_MUST_REACH * gyro_drifts[0] - _NO_DRIFT:
             best = with_gyro._replace(findings=best.findings | with_gyro.findings)
 
+    if (least := min(drift(before.errors), drift(best.errors))) > _HOPELESS_DRIFT:
+        raise AckermannError(
+            f'no calibration fits: {least:.0f}% of drift remains; check that the sizes and the '
+            "joints are this car's, and that the reference follows it"
+        )
     findings = best.findings
     if by_gyro:
         findings = _against_gyro(findings, settings)
@@ -112,7 +119,7 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
             result.changes['use_imu'] = bool(best.values['use_imu'])
             result.changes |= _noise(problem, best, by_steering)
         result.changes |= {
-            name: float(f'{round(value, 9) + 0.0:.6g}')
+            name: float(f'{round(value, 7) + 0.0:.6g}')
             for name, value in result.changes.items()
             if name != 'use_imu' and value != settings[name]
         }

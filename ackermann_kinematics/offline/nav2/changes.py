@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from ...core import Settings
+from .base import Base
 
 PLUGINS = {
     'mppi': 'nav2_mppi_controller::MPPIController',
@@ -17,20 +18,23 @@ _CRITICS = ('Constraint', 'Cost', 'Goal', 'GoalAngle', 'PathAlign', 'PathFollow'
 Values = dict[str, Any]
 
 
-def _or(limit: float, otherwise: float) -> float:
-    return limit if limit < math.inf else otherwise
-
-
 class Changes:
-    """`radius` is the wider of the car's two tightest turns, plus a `margin` as a fraction."""
+    """`radius` is the wider of the car's two tightest turns, plus a `margin` as a fraction.
 
-    def __init__(self, settings: Settings, distro: str, margin: float) -> None:
-        self.settings, self.distro = settings, distro
+    What the car's file leaves open is taken from the `base` file, and failing that from stock.
+    """
+
+    def __init__(self, settings: Settings, distro: str, margin: float, base: Base) -> None:
+        self.settings, self.distro, self._odom_topic = settings, distro, base.odom_topic
         self.radius = round(max(settings.geometry.turning_radii) * (1 + margin), 3)
-        self.speed = _or(settings['max_speed'], _STOCK_SPEED)
-        self.reverse = min(settings['max_reverse_speed'], self.speed)
-        self._speeding_up = _or(settings['max_acceleration'], _STOCK_ACCELERATION)
-        self._slowing = _or(settings['max_deceleration'], _STOCK_ACCELERATION)
+
+        def limit(ours: str, theirs: str, stock: float) -> float:
+            return settings[ours] if settings[ours] < math.inf else base.limit(theirs, stock)
+
+        self.speed = limit('max_speed', 'max_velocity', _STOCK_SPEED)
+        self.reverse = min(limit('max_reverse_speed', 'min_velocity', self.speed), self.speed)
+        self._speeding_up = limit('max_acceleration', 'max_accel', _STOCK_ACCELERATION)
+        self._slowing = limit('max_deceleration', 'max_decel', _STOCK_ACCELERATION)
         cornering = math.sqrt(settings['max_lateral_acceleration'] * self.radius)
         self._yaw_rate = round(min(self.speed, cornering) / self.radius, 3)
         # The body is not among the parameters, so this outline just clears the tyres.
@@ -40,7 +44,10 @@ class Changes:
         ends = settings['wheelbase'] + front, -rear
         nose, tail = (round(x - settings['base_offset'], 3) for x in ends)
         side = round(side, 3)
-        self.footprint = [[nose, side], [nose, -side], [tail, -side], [tail, side]]
+        rear_axle, half = -settings['base_offset'], settings['track_width'] / 2
+        body = base.footprint_around(rear_axle, rear_axle + settings['wheelbase'], half)
+        self.guessed_footprint = not body
+        self.footprint = body or [[nose, side], [nose, -side], [tail, -side], [tail, side]]
         self.outer_radius = math.ceil(100 * max(math.hypot(*c) for c in self.footprint)) / 100
 
     def plugin(self, package: str, name: str) -> str:
@@ -98,7 +105,7 @@ class Changes:
     def servers(self) -> dict[str, Values]:
         """Return what each node needs, apart from its plugins."""
         base, odom = self.settings.frame('base_frame'), self.settings.frame('odom_frame')
-        topic = {'odom_topic': 'odom'}
+        topic = {'odom_topic': self._odom_topic}
         costmap = {'robot_base_frame': base, 'footprint': str(self.footprint)}
         # The yaw rate must keep pace with the speed, or the smoother would bend the path.
         turning = round(max(3.2, max(self._speeding_up, self._slowing) / self.radius), 3)

@@ -13,11 +13,27 @@ from .trees import TREES
 _OPTIONAL = ('amcl', 'collision_monitor', 'docking_server', 'following_server')
 
 
+def _below(value: Any, least: float) -> bool:
+    """A value may be a launch substitution, which is left alone."""
+    return isinstance(value, int | float) and value < least
+
+
+def _open_empty_sections(mapping: Any) -> None:
+    for key, value in mapping.items():
+        if key == KEY and value is None:
+            mapping[key] = {}
+        elif isinstance(value, dict):
+            _open_empty_sections(value)
+
+
 def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tuple[str, str]:
     """Change `document` in place, for trees in `folder`. Return the planner and controller IDs."""
+    _open_empty_sections(document)
     names = [name for name, _ in sections(document)]
-    if document and not any(name.endswith('controller_server') for name in names):
+    controllers = [name for name in names if name.endswith('/controller_server')]
+    if document and not controllers:
         raise AckermannError('the base file has no controller_server, so it is not for Nav2')
+    namespace = controllers[0].rpartition('/')[0] if controllers else ''
 
     def server(name: str, values: Values) -> tuple[Any, Values]:
         """Set values on a node, and return its section and what the section now holds."""
@@ -26,7 +42,12 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
             raise AckermannError(f'the base file has more than one {name}; give one for one robot')
         if not found:
             inner = document
-            for key in (*name.split('/'), KEY):
+            path = name.split('/')
+            if namespace[1:] in document:
+                path.insert(0, namespace[1:])
+            elif namespace:
+                path = [f'{namespace}/{name}']
+            for key in (*path, KEY):
                 inner = inner.setdefault(key, {})
             found = [inner]
         for key, value in values.items():
@@ -52,11 +73,11 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
             remove(section, 'robot_radius')
             # A planner checks the outline only where the inflated cost says that it might touch.
             for key, value in held.items():
-                if key.endswith('.inflation_radius') and value < 1.1 * changes.outer_radius:
+                if key.endswith('.inflation_radius') and _below(value, 1.1 * changes.outer_radius):
                     assign(section, key, round(1.1 * changes.outer_radius, 2))
         if name.startswith('local'):
             size = math.ceil(2 * (changes.outer_radius + max(changes.radius, 3 * changes.speed)))
-            server(name, {key: max(int(held.get(key, 0)), size) for key in ('width', 'height')})
+            server(name, {x: size for x in ('width', 'height') if _below(held.get(x, 0), size)})
 
     planner = plugin('planner_server', 'planner_plugins', 'GridBased', changes.planner(), {})
     follower = plugin(

@@ -1,0 +1,93 @@
+import math
+import random
+
+import pytest
+from pytest import approx
+
+from support.cars import Rig
+
+
+def wrapped(position):
+    return math.remainder(position, math.tau)
+
+
+def counted(readings, **values):
+    """Return the rig after readings of a time, a position and perhaps a velocity."""
+    rig = Rig(**values)
+    for time, position, *velocity in readings:
+        rig.send(time, ['drive_joint'], [position], velocity)
+    return rig
+
+
+def roll(positions, period=0.02):
+    return counted((step * period, x) for step, x in enumerate(positions)).pose.x
+
+
+def test_the_first_reading_is_a_baseline():
+    assert roll([1000.0, 1000.1]) == approx(0.01)
+
+
+def test_wrapping_encoders():
+    assert roll([3.1, -3.1]) == approx(0.008319, abs=1e-6)
+    assert roll([4 * step for step in range(10)], period=0.1) == approx(3.6)
+    for span in (math.tau, 2 * math.tau):
+        for rate in (0.3, -0.3, 2.0):
+            for wrap in (math.remainder, lambda x, span: x % span, math.fmod):
+                assert roll([wrap(rate * step, span) for step in range(200)]) == approx(
+                    19.9 * rate
+                )
+
+
+def test_a_driver_that_restarts_from_zero_causes_no_jump():
+    positions = [500 + 0.2 * step for step in range(20)] + [0.2 * step for step in range(20)]
+    assert roll(positions) == approx(0.78, abs=0.021)
+
+
+@pytest.mark.parametrize('velocities', [False, True])
+@pytest.mark.parametrize('stall', [0.02, 0.04, 0.1, 0.2, 0.5])
+@pytest.mark.parametrize('rate', [10, 60, -60])
+def test_late_stamps_add_no_turns_to_a_wrapping_encoder(rate, stall, velocities):
+    draw, stamp, readings = random.Random(1), -1, []
+    for step in range(300):
+        time = step / 50
+        late = max(time, 2 + stall) if time >= 2 else time
+        stamp = max(late + draw.expovariate(500), stamp + 1e-4)
+        readings.append((stamp, wrapped(rate * min(time, 4)), rate * (time < 4))[: 2 + velocities])
+    rig = counted(readings)
+    assert (rig.pose.x, rig.last.speed) == approx((0.4 * rate, 0))
+
+
+def test_lost_messages_take_no_turns_from_a_wrapping_encoder():
+    steps = [step for step in range(501) if step % 50 < 41 - step // 50]
+    assert counted((step / 50, wrapped(1.2 * step)) for step in steps).pose.x == approx(60)
+
+
+@pytest.mark.parametrize('ticks', [4, 6, 12, 20])
+@pytest.mark.parametrize('rate', [50, 1000])
+def test_a_coarse_wrapping_encoder(ticks, rate):
+    counts = [int(10 * step / rate / math.tau * ticks) for step in range(5 * rate)]
+    positions = [wrapped(count % ticks * math.tau / ticks) for count in counts]
+    assert roll(positions, 1 / rate) == approx(counts[-1] * math.tau / ticks * 0.1)
+
+
+@pytest.mark.parametrize(('wrap', 'steps'), [(wrapped, 500), (float, 40)])
+@pytest.mark.parametrize('gap', [2, 60])
+def test_a_gap_in_which_the_car_stops_invents_no_distance(wrap, steps, gap):
+    driving = [(step / 50, wrap(0.2 * step), 10) for step in range(steps + 1)]
+    standing = [(steps / 50 + gap + step / 50, wrap(0.2 * steps + 1), 0) for step in range(9)]
+    assert counted(driving + standing).pose.x == approx(0.02 * steps + 0.1)
+
+
+@pytest.mark.parametrize('gap', [0.5, 7])
+@pytest.mark.parametrize(('start', 'rate'), [(0, 10), (15, -10)])
+def test_a_driver_that_comes_back_at_zero_after_a_gap(start, rate, gap):
+    driving = [(step / 50, start + rate * step / 50, rate) for step in range(51)]
+    rig = counted(driving + [(1 + gap + step / 50, 0, 0) for step in range(9)])
+    assert rig.pose.x == approx(rate / 10)
+    assert 'jumped' in rig.reports[0]
+
+
+def test_one_stray_old_message_is_not_counted_twice():
+    readings = [(step / 50, 100 + step / 5) for step in range(501)]
+    readings.insert(400, readings[300])
+    assert counted(readings).pose.x == approx(10)
