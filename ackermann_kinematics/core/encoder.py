@@ -42,7 +42,7 @@ class Encoder:
         self._turned, self._time = self._turned * kept + step, self._time * kept + duration
         if duration > _BURST and not _irregular(duration, self._duration):
             self._usual_step, self._usual_duration = step, duration
-        if 0 < abs(step) < self._tick:
+        if 1e-6 < abs(step) < self._tick and step == position - previous:
             self._tick = abs(step)
         self._duration = duration
         return step
