@@ -20,6 +20,7 @@ MODULES = {
     'idle': 'live',
     'startup': 'offline',
     'recordings': 'offline',
+    'options': 'offline',
     'cameras': 'offline',
     'library': 'offline',
     'stops': 'endurance',

@@ -100,9 +100,26 @@ def recordings(folder):
         )
 
 
+def options(folder):
+    """Replay's other features on a ten-minute drive, against a plain replay."""
+    bag = bags.write(folder / 'bag', drive(10))
+    field = {'speed_input.topic': 'joint_states', 'speed_input.field': 'velocity[2]'}
+    choices = {
+        '`--tum`': ('--tum', folder / 'out.tum'),
+        '`-o`': ('-o', folder / 'out'),
+        '`--reference --plot`': ('--reference', '/reference', '--plot', folder / 'out.png'),
+        '`use_imu`': ('-p', 'use_imu:=true'),
+        '`speed_input`': overrides(field | {'speed_input.scale': 0.1}),
+    }
+    seconds = measure(*(tool('replay', bag, *words) for words in choices.values()))[:, 0]
+    yield 'With', 'Seconds', 'Ratio'
+    for name, own in zip(choices, seconds):
+        yield name, f'{own:.2f}', f'{own / seconds[0]:.1f}'
+
+
 def cameras(folder):
     """Bags that are mostly images, against `rosbags` reading past them to decode the joints."""
-    yield 'Bag', 'Images', 'Reading past', '`replay --tum`', 'Ratio'
+    yield 'Bag', 'Images', '`replay --tum`', '÷ reading past', '÷ decoding nothing'
     kind = 'sensor_msgs/msg/CompressedImage'
     for minutes, size in ((10, 48_000), (1, 900_000)):
         data = bags.row('', kind, bags.START, {'data': list(os.urandom(size))})[3]
@@ -113,12 +130,13 @@ def cameras(folder):
                 if row[0] != '/imu'
             )
             bag = bags.write(folder / f'{storage}{minutes}', rows, storage)
-            past, replay = measure(
+            bare, past, replay = measure(
+                (sys.executable, '-c', READ, bag, 'all', 'nothing'),
                 (sys.executable, '-c', READ, bag, 'all', '/joint_states'),
                 tool('replay', bag, '--tum', folder / 'out.tum'),
             )[:, 0]
             share = size / (size + 10 * len(next(bags.arc())[3]))
-            times = f'{past:.2f} s', f'{replay:.2f} s', f'{replay / past:.2f}'
+            times = f'{replay:.2f} s', f'{replay / past:.2f}', f'{replay / bare:.2f}'
             yield f'{minutes} min, {storage}', f'{share:.1%}', *times
 
 

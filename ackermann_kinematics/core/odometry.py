@@ -101,11 +101,8 @@ class Odometry:
         speed, lateral_speed, yaw_rate, slip_angle, self.curvature, gyro_share = motion
         lateral_speed += yaw_rate * self._offset
         if duration:
-            forward, sideways, turn = (
-                speed * duration,
-                lateral_speed * duration,
-                yaw_rate * duration,
-            )
+            forward, sideways = speed * duration, lateral_speed * duration
+            turn = yaw_rate * duration
             self._position += chord(self._yaw, forward, sideways, turn)
             self._yaw = math.remainder(self._yaw + turn, math.tau)
             if self._with_covariance:
@@ -115,12 +112,8 @@ class Odometry:
             sideways += self._sideways
             turn += self._turn
             if stamp < self._due:
-                self._span, self._forward, self._sideways, self._turn = (
-                    span,
-                    forward,
-                    sideways,
-                    turn,
-                )
+                self._span, self._turn = span, turn
+                self._forward, self._sideways = forward, sideways
                 return
             speed, lateral_speed, yaw_rate = forward / span, sideways / span, turn / span
             # Half a period of credit lets feedback at exactly the limit through, jitter and all.
