@@ -190,4 +190,3 @@ GROUPS = (
 # fmt: on
 
 PARAMETERS = {parameter.name: parameter for group in GROUPS for parameter in group.parameters}
-LIVE = frozenset(p.name for group in GROUPS if group.live for p in group.parameters)
