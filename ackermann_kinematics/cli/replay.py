@@ -54,4 +54,4 @@ def run(arguments: Namespace) -> None:
         if picture:
             from ..offline import plots
 
-            plots.save(plots.tracks({'odometry': track}, truth), picture)
+            plots.save(plots.odometry(track, truth), picture)

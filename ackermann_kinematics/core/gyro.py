@@ -43,12 +43,11 @@ class Gyro:
         """Return the rate, how much of an unlearnt bias is in it, and how far to trust it."""
         signal = self.signal
         rate = signal.mean(start, end)
-        fade = duration / _FADE
-        if signal.age > _STALE_AFTER:
-            self._share = 0.0 if signal.age > 1 else max(self._share - fade, 0.0)
-        else:
+        fade, fresh = duration / _FADE, not self.stale
+        if fresh:
             self._share = min(self._share + fade, 1.0)
-        fresh = signal.age <= _STALE_AFTER
+        else:
+            self._share = 0.0 if signal.age > 1 else max(self._share - fade, 0.0)
         signal.age += duration
         unbiased, unlearnt = rate - (self.bias or 0.0), float(self.bias is None)
         if not duration:

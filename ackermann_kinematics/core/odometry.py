@@ -156,7 +156,7 @@ class Odometry:
         floor = 0.0
         if not (speed or yaw_rate or gyro_share):
             speed_doubt = yaw_rate_doubt = 0.0
-        if self.sensors.steering.age > self._timeout:
+        if self.steering_stale:
             # The wheels could be anywhere between the locks.
             tightest = min(self._settings.geometry.turning_radii)
             yaw_rate_doubt += (1 - gyro_share) * abs(speed) / (2 * tightest)

@@ -107,7 +107,7 @@ class Axle:
         if not left.seen or not right.seen:
             return None
         if after is not None and (
-            after - SECOND <= left.seen[0] <= after or after - SECOND <= right.seen[0] <= after
+            0 <= after - left.seen[0] <= CLOCK_JUMP or 0 <= after - right.seen[0] <= CLOCK_JUMP
         ):
             return None
         distance = (left.distance + right.distance) * 0.5

@@ -47,7 +47,7 @@ class CommandNode(BaseNode):
         period = 1 / self.settings['rate']
         self._restart_tick = self.time.every(period, self._tick)
         if isinstance(clock := self.time, SimClock):
-            clock.on_break = self._end
+            clock.on_break = self._end_command
             self.timer(period, lambda: clock.check(self.settings['command_timeout']))
         self._log_limits()
 
@@ -121,7 +121,7 @@ class CommandNode(BaseNode):
         self._commander.stop(self.time.elapsed(), engaged)
         self._publish()
 
-    def _end(self, reason: str) -> None:
+    def _end_command(self, reason: str) -> None:
         if self._commander.status != 'waiting':
             self._commander.end(self.time.elapsed(), reason)
             self._publish()

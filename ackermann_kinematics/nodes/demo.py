@@ -76,7 +76,7 @@ class DemoNode(BaseNode):
         error = 1000 * abs(odom.position[-1] - truth.position[-1])
         print(f'After {truth.length:.1f} m, odometry ends {error:.3f} mm from the ground truth')
         with new_output(path, force=True) as draft:
-            plots.save(plots.tracks({'odometry': odom}, truth, 'ground truth'), draft)
+            plots.save(plots.odometry(odom, truth, 'ground truth'), draft)
         print(f'Saved {path}', flush=True)
 
 

@@ -40,7 +40,6 @@ class Input:
         except (InvalidTopicNameException, RuntimeError, ValueError):
             raise AckermannError(f'{topic!r} is not a valid topic name') from None
         self.name, self.takers, self.enabled = topic, takers, enabled
-        self.publishers = 0
         self.fault = ''
         """Why messages are being published but cannot be used."""
         self._node, self._report = node, report
@@ -62,7 +61,7 @@ class Input:
         """What is arriving, or why nothing is."""
         if self.fault:
             return self.fault
-        if not self.publishers:
+        if not self._offers:
             return f'no publisher on {self.topic}'
         if self.silent:
             return f'{self.topic} has a publisher, but no messages'
@@ -87,7 +86,6 @@ class Input:
         count = self._node.count_publishers(self.topic)
         if count != self._count or (count and self._reviews % _PATIENCE == 0):
             self._count, self._offers = count, self.offers()
-        self.publishers = len(self._offers)
         for kind, reliable in self._offers:
             offers[kind] = offers.get(kind, True) and reliable
         usable = sorted(kind for kind in offers if kind in self.takers or ANY_TYPE in self.takers)

@@ -60,15 +60,14 @@ def _paths(axes: Axes, paths: Mapping[str, Track], reference: Track | None, name
     label(axes, 'Path, from the dot')
 
 
-def tracks(paths: Mapping[str, Track], reference: Track | None, name: str = 'reference') -> Figure:
-    """Draw paths, and their distance from a reference that has the same times."""
+def odometry(track: Track, reference: Track | None, name: str = 'reference') -> Figure:
+    """Draw a path, and its distance from a reference that has the same times."""
     figure, axes = panels(2 if reference else 1)
-    _paths(axes[0], paths, reference, name)
+    _paths(axes[0], {'odometry': track}, reference, name)
     if reference:
-        errors = [abs(track.position - reference.position) for track in paths.values()]
+        errors = abs(track.position - reference.position)
         unit, scale = ('mm', 1000) if np.max(errors) < 0.1 else ('m', 1)
-        for error in errors:
-            axes[1].plot(reference.distance, scale * error, BLUE)
+        axes[1].plot(reference.distance, scale * errors, BLUE)
         top = 1.1 * max(scale * np.max(errors), 1.0 if unit == 'mm' else 0.0)
         axes[1].set_ylim(-0.04 * top, top)
         label(axes[1], f'Distance from the {name}', 'distance driven (m)', f'error ({unit})')

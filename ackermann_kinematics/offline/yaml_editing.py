@@ -1,9 +1,9 @@
 """Changes values in a ROS parameter file, keeping its comments and everything else in it."""
 
+import math
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
@@ -72,7 +72,7 @@ def _scalar(value: Any) -> Any:
         # ROS cannot read an empty list.
         items.extend(map(_scalar, value or ['']))
         return items
-    if isinstance(value, float) and np.isfinite(value):
+    if isinstance(value, float) and math.isfinite(value):
         # Some YAML readers take 1e-05 for text, so it is written as 1.0e-05.
         text = repr(float(value))
         return _yaml().load(text if '.' in text else text.replace('e', '.0e'))

@@ -21,12 +21,15 @@ class Car:
         """The slide meter: slip angle beyond the threshold × distance, in rad·m."""
         self.rolled = [0.0, 0.0]
         """Metres of tread that the rear left and rear right wheels have turned."""
-        self.yaw_rate = 0.0
-        """At the end of the last step."""
         self.acceleration = 0j
         """Of the rear axle over the last step, as forward + i × left."""
         self._settings = settings
         self._delay = Delay()
+
+    @property
+    def yaw_rate(self) -> float:
+        """At the end of the last step."""
+        return self.tyres.yaw_rate
 
     @property
     def slip_angle(self) -> float:
@@ -63,7 +66,7 @@ class Car:
                 self.rolled[1] += tyres.wheel_speed * part + half_track * turn
             if tyres.lateral_speed and abs(tyres.speed) > _SLIDE_MINIMUM_SPEED:
                 self.slide += max(abs(self.slip_angle) - threshold, 0.0) * abs(tyres.speed) * part
-        self.servo, self.yaw_rate = steering, tyres.yaw_rate
+        self.servo = steering
         after = complex(tyres.speed, tyres.lateral_speed)
         self.acceleration = (after - before) / duration + 1j * tyres.yaw_rate * after
 

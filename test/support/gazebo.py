@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 from ament_index_python import get_packages_with_prefixes
+from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 
 from ackermann_kinematics.offline.track import Track
 
-from .ros import nanoseconds, pose_of
+from .ros import nanoseconds, pose_of, twist
 
 SMALL_CAR = '/**: {ros__parameters: {wheelbase: 0.33, track_width: 0.25, wheel_radius: 0.05, max_acceleration: 2, max_deceleration: 2, max_steering_rate: 3}}'  # noqa: E501
 
@@ -90,10 +91,6 @@ def figure_eight(ros, send):
 
 def ours(ros):
     """Run the figure-eight through gazebo.launch.py and both nodes."""
-    from geometry_msgs.msg import Twist
-
-    from .ros import twist
-
     (ros.folder / 'car.yaml').write_text(SMALL_CAR)
     environment = bridge_environment(ros.folder / 'prefix')
     ros.launch('gazebo', environment, params_file='car.yaml', gui='false', namespace=ros.namespace)

@@ -5,7 +5,9 @@ from scipy.optimize import minimize
 
 from ...core.parameters import PARAMETERS
 from ...core.uncertainty import NOISE_TERMS, Uncertainty
-from ..track import Array, running_sum
+from ..subpaths import SubPaths
+from ..track import Array
+from .drive import Drive
 from .problem import Problem, mount_of
 from .terms import Values
 
@@ -20,7 +22,10 @@ _PROBE = 1e-7
 
 def fit_noise(problem: Problem, values: Values, errors: Array) -> dict[str, float]:
     """Return noise terms whose 95% ellipse holds 95% of the sub-paths' `errors`."""
-    parts = np.array([_covariances(problem, values, name) for name in NOISE_TERMS])
+    each = [
+        _covariances(drive, paths, values) for drive, paths in zip(problem.drives, problem.paths)
+    ]
+    parts = np.concatenate(each, axis=2)
     used = parts.any(axis=(1, 2))
     names, parts = [name for name, use in zip(NOISE_TERMS, used) if use], parts[used]
     x, y = errors[:, 0] * problem.length, errors[:, 1] * problem.length
@@ -47,29 +52,28 @@ def fit_noise(problem: Problem, values: Values, errors: Array) -> dict[str, floa
     return {name: min(float(np.exp(log)), PARAMETERS[name].high) for name, log in zip(names, logs)}
 
 
-def _covariances(problem: Problem, values: Values, name: str) -> Array:
-    """Return xx, xy and yy at each sub-path's end, for each unit of one noise term's square."""
-    found = []
-    for drive, paths in zip(problem.drives, problem.paths):
-        track, motion = drive.run(values)
-        duration = drive.readings.duration
-        start, end = (
-            paths.reference.time[i] - mount_of(values).time for i in (paths.first, paths.last)
+def _covariances(drive: Drive, paths: SubPaths, values: Values) -> Array:
+    """Return, for a unit of each noise term's square, xx, xy and yy at each sub-path's end."""
+    track, motion = drive.run(values)
+    duration = drive.readings.duration
+    start, end = (
+        paths.reference.time[i] - mount_of(values).time for i in (paths.first, paths.last)
+    )
+    times = np.linspace(start, end, _STEPS + 1)
+    step, turn, distance, shared = (
+        np.diff(np.interp(times, track.time, total), axis=0)
+        for total in (
+            track.position,
+            np.cumsum(motion.yaw_rate * duration),
+            np.cumsum(motion.speed * duration),
+            np.cumsum(motion.gyro_share * duration * values['use_imu']),
         )
-        times = np.linspace(start, end, _STEPS + 1)
-        step, turn, distance, shared = (
-            np.diff(np.interp(times, track.time, total), axis=0)
-            for total in (
-                track.position,
-                running_sum(motion.yaw_rate * duration)[1:],
-                running_sum(motion.speed * duration)[1:],
-                running_sum(motion.gyro_share * duration * values['use_imu'])[1:],
-            )
-        )
-        span = (end - start) / _STEPS
+    )
+    span, found = (end - start) / _STEPS, []
+    for name in NOISE_TERMS:
         uncertainty = Uncertainty({**values, **dict.fromkeys(NOISE_TERMS, 0.0), name: _PROBE})
         for k in range(_STEPS):
             uncertainty.add(step[k], distance[k], turn[k], span, shared[k] / span)
         xx, xy, _, yy, _, _ = uncertainty.covariance(floor=0.0)
         found.append([xx, xy, yy])
-    return np.asarray(np.concatenate(found, axis=1) / _PROBE**2)
+    return np.array(found) / _PROBE**2
