@@ -36,9 +36,9 @@ def network(folder):
         yield [f'skipped: {reason}']
         return
     with Ros(folder) as ros:
-        gaps = faults.partition(ros, 20)
-    yield 'Partitions, each with driving resumed', 'Last command to braking'
-    yield len(gaps), f'{min(gaps):.4f} to {max(gaps):.4f} s'
+        gaps, oldest = faults.partition(ros, 20)
+    yield 'Partitions, each with driving resumed', 'Last command to braking', 'Oldest echo'
+    yield len(gaps), f'{min(gaps):.4f} to {max(gaps):.4f} s', f'{oldest} commands'
 
 
 def sequences(folder):

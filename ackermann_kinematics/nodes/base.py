@@ -87,10 +87,10 @@ class BaseNode(Node):  # type: ignore[misc]
         self.inputs.append(Input(self, self.report, topic, takers, **how))
         return self.inputs[-1]
 
-    def output(self, type_name: str, topic: str) -> Any:
-        """Return a reliable publisher."""
+    def output(self, type_name: str, topic: str, depth: int = 10) -> Any:
+        """Return a reliable publisher that can resend its last `depth` messages."""
         try:
-            return self.create_publisher(get_message(type_name), topic, 100)
+            return self.create_publisher(get_message(type_name), topic, depth)
         except InvalidTopicNameException as error:
             reason = str(error).splitlines()[0]
             raise AckermannError(f'cannot publish on {topic!r}: {reason}') from None

@@ -44,7 +44,8 @@ class SimClock(WallClock):
         self._callback: Callable[[], None] | None = None
         for subscription in list(node.subscriptions):
             node.destroy_subscription(subscription)
-        self.input = node.listen('/clock', {'rosgraph_msgs/msg/Clock': self._hear}, depth=1)
+        takers = {'rosgraph_msgs/msg/Clock': self._hear}
+        self.input = node.listen('/clock', takers, depth=1, reliable=False)
 
     def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
         self._period, self._callback = round(period * SECOND), callback

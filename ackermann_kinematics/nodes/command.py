@@ -40,9 +40,10 @@ class CommandNode(BaseNode):
             )
             for name in ('Twist', 'TwistStamped')
         }
+        # Reliable delivery would hold new commands back behind a lost one, then send old ones.
         self._sources = [
-            self.listen('ackermann_cmd', drives, enabled=False),
-            self.listen('cmd_vel', twists, enabled=False),
+            self.listen(topic, takers, depth=10, reliable=False, enabled=False)
+            for topic, takers in (('ackermann_cmd', drives), ('cmd_vel', twists))
         ]
         period = 1 / self.settings['rate']
         self._restart_tick = self.time.every(period, self._tick)

@@ -32,7 +32,7 @@ class DemoNode(BaseNode):
         self._poses: dict[str, dict[int, tuple[float, ...]]] = {'odom': {}, 'ground_truth': {}}
         for topic, poses in self._poses.items():
             takers = {messages.ODOMETRY: lambda message, poses=poses: _keep(poses, message)}
-            self.listen(topic, takers, depth=1000, raw=False)
+            self.listen(topic, takers, raw=False)
         self._created = time.monotonic()
         self._began: float | None = None
         self._timer = self.timer(0.02, self._drive)

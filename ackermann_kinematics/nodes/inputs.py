@@ -13,6 +13,8 @@ from ..core import AckermannError
 from ..core.errors import Report
 
 ANY_TYPE = '*'
+_BACKLOG = 1000
+"""Messages kept. On Humble's Fast DDS, a reliable input that misses more than it keeps jams."""
 _PATIENCE = 4
 """Reviews without a message after which a topic counts as silent."""
 
@@ -20,7 +22,8 @@ _PATIENCE = 4
 class Input:
     """Gives each message to the taker for its type, the usual type first. `review` it often.
 
-    A `latched` input hears only what transient-local publishers have kept.
+    A `latched` input hears only what transient-local publishers have kept. One that is not
+    `reliable` stays best effort whatever they offer.
     """
 
     def __init__(
@@ -30,7 +33,8 @@ class Input:
         topic: str,
         takers: Mapping[str, Callable[[Any], None]],
         *,
-        depth: int = 10,
+        depth: int = _BACKLOG,
+        reliable: bool = True,
         raw: bool = True,
         latched: bool = False,
         enabled: bool = True,
@@ -43,12 +47,12 @@ class Input:
         self.fault = ''
         """Why messages are being published but cannot be used."""
         self._node, self._report = node, report
-        self._depth, self._raw, self._latched = depth, raw, latched
+        self._depth, self._reliable, self._raw, self._latched = depth, reliable, raw, latched
         self._quiet = self._tried = self._reviews = self._count = 0
         self._offers: list[tuple[str, bool]] = []
         self._heard = False
         self._subscription: Any = None
-        self._choice = next(iter(takers)), True
+        self._choice = next(iter(takers)), reliable
         self._subscribe()
 
     @property
@@ -87,7 +91,7 @@ class Input:
         if count != self._count or (count and self._reviews % _PATIENCE == 0):
             self._count, self._offers = count, self.offers()
         for kind, reliable in self._offers:
-            offers[kind] = offers.get(kind, True) and reliable
+            offers[kind] = offers.get(kind, self._reliable) and reliable
         usable = sorted(kind for kind in offers if kind in self.takers or ANY_TYPE in self.takers)
         if ANY_TYPE not in self.takers or not offers:
             self.fault = ''

@@ -16,9 +16,6 @@ from .clock import SimClock
 from .display import Display
 from .inputs import ANY_TYPE, Input
 
-_BACKLOG = 1000
-"""Samples kept while the process is held up, so that none is lost."""
-
 
 class OdometryNode(BaseNode):
     """See docs/parameters.md for its topics."""
@@ -47,16 +44,16 @@ class OdometryNode(BaseNode):
         self._sources: dict[str, Input] = {}
         if Feedback.needs_joints(settings):
             takers = {messages.JOINT_STATE: feedback.joint_state}
-            joints = self.listen('joint_states', takers, depth=_BACKLOG)
+            joints = self.listen('joint_states', takers)
             self._sources = {'joints': joints, 'speed': joints, 'steering': joints}
         for topic, quantities in Feedback.field_topics(settings).items():
             any_type = {ANY_TYPE: feedback.fields(quantities)}
-            source = self.listen(topic, any_type, depth=_BACKLOG, raw=False)
+            source = self.listen(topic, any_type, raw=False)
             self._sources |= dict.fromkeys(quantities, source)
         if settings['use_imu']:
-            self._sources['imu'] = self.listen('imu', {messages.IMU: feedback.imu}, depth=_BACKLOG)
+            self._sources['imu'] = self.listen('imu', {messages.IMU: feedback.imu})
             static = {messages.TF: feedback.static_transforms}
-            self.listen('/tf_static', static, depth=100, raw=False, latched=True)
+            self.listen('/tf_static', static, raw=False, latched=True)
         pose_type = 'geometry_msgs/msg/PoseWithCovarianceStamped'
         self.listen('~/set_pose', {pose_type: self._set_pose}, raw=False)
         self.create_service(Trigger, '~/reset', self._reset)

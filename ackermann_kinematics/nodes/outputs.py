@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from ..core import Limiter
 from ..core.parameters import FRONT_WHEELS, REAR_WHEELS, STEERING_JOINTS
@@ -23,7 +24,7 @@ class Outputs:
 
     def __init__(self, node: BaseNode) -> None:
         self._node = node
-        earlier = len(list(node.publishers))
+        self.publishers: list[Any] = []
         settings = node.settings
         self._steering = [settings.joint(key) for key in STEERING_JOINTS]
         self._signs = [settings.joint_scale(key) for key in STEERING_JOINTS]
@@ -39,7 +40,6 @@ class Outputs:
             'gazebo': self._gazebo,
         }
         self._senders = [makers[name]() for name in settings['outputs']]
-        self.publishers = list(node.publishers)[earlier:]
 
     def publish(self, stamp: int, limiter: Limiter) -> None:
         """Send the limiter's speed and steering."""
@@ -50,8 +50,13 @@ class Outputs:
         for send in self._senders:
             send(stamp, limiter, angles, rates)
 
+    def _sender(self, type_name: str, topic: str) -> Callable[[bytes], None]:
+        # With more than one message kept, a driver could be resent a command that is out of date.
+        self.publishers.append(self._node.output(type_name, topic, depth=1))
+        return sender(self.publishers[-1])
+
     def _joint_state(self) -> Send:
-        publish = sender(self._node.output(messages.JOINT_STATE, 'joint_commands'))
+        publish = self._sender(messages.JOINT_STATE, 'joint_commands')
         write = messages.joint_state_writer(serialize, self._steering + self._wheels)
         padding = (math.nan,) * (len(self._wheels) + len(self._steering))
 
@@ -68,7 +73,7 @@ class Outputs:
             }
 
         frame = self._node.settings.frame('base_frame')
-        publish = sender(self._node.output(messages.DRIVE, 'limited_cmd'))
+        publish = self._sender(messages.DRIVE, 'limited_cmd')
         write = template(serialize, messages.DRIVE, fields, 'iIff')
 
         def send(stamp: int, limiter: Limiter, angles: Numbers | None, rates: Numbers) -> None:
@@ -77,8 +82,8 @@ class Outputs:
         return send
 
     def _ros2_control(self) -> Send:
-        steer = sender(self._node.output(_ARRAY, 'steering_controller/commands'))
-        roll = sender(self._node.output(_ARRAY, 'wheel_controller/commands'))
+        steer = self._sender(_ARRAY, 'steering_controller/commands')
+        roll = self._sender(_ARRAY, 'wheel_controller/commands')
         write_angles, write_rates = (
             template(serialize, _ARRAY, lambda *data: {'data': list(data)}, 'd' * len(names))
             for names in (self._steering, self._wheels)
@@ -94,7 +99,7 @@ class Outputs:
     def _gazebo(self) -> Send:
         write = messages.float_writer(serialize)
         publishers = [
-            sender(self._node.output(messages.FLOAT, messages.command_topic(name)))
+            self._sender(messages.FLOAT, messages.command_topic(name))
             for name in self._wheels + self._steering
         ]
 

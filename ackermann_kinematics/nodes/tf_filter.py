@@ -11,8 +11,8 @@ class TfFilterNode(BaseNode):
 
     def __init__(self) -> None:
         super().__init__('ackermann_tf_filter')
-        self._output = self.output(messages.TF, '/tf')
-        self.listen('recorded_tf', {messages.TF: self._hear}, depth=1000, raw=False)
+        self._output = self.output(messages.TF, '/tf', depth=100)
+        self.listen('recorded_tf', {messages.TF: self._hear}, raw=False)
 
     def _hear(self, message: Any) -> None:
         ours = self.settings.frame('base_frame')

@@ -128,7 +128,7 @@ def test_replay_plays_no_commands_and_replaces_only_the_odom_transform(ros):
     )
     launch = ros.run(shutil.which('ros2'), *words, env=environment)
     ros.until(lambda: launch.poll() is not None)
-    assert len(odom) == 21, launch.output
+    assert {message.child_frame_id for message in odom} == {'base_link'}, launch.output
     assert pose_of(odom[-1]) == approx(ARC_END, abs=1e-6)
     places = {
         t.child_frame_id: t.transform.translation.x

@@ -20,7 +20,7 @@ from support.cars import (
     STEERING,
     D,
 )
-from support.ros import BEST_EFFORT, LATCHED, RELIABLE, clock, drive, killable, nanoseconds, twist
+from support.ros import BEST_EFFORT, LATCHED, RELIABLE, clock, drive, nanoseconds, twist
 
 
 def state(message):
@@ -94,7 +94,7 @@ def test_every_output(ros):
     single = [ros.listen(Float64, f'commands/{name}') for name in NAMES + FRONT]
     ros.until(lambda: joints and limited and wheels and all(single[2:]))
     assert not (steering or single[0] or single[1])
-    ros.publisher(AckermannDriveStamped, 'ackermann_cmd').publish(drive(1, D))
+    ros.commander().publish(drive(1, D))
     ros.until(lambda: steering and all(single))
     for heard in (joints, limited, wheels, *single):
         ros.after(heard, 3)
@@ -116,9 +116,8 @@ def test_bad_commands_are_reported_once_and_the_node_lives(ros):
     reaches(ros, heard, (*D_ANGLES, 8.5, 11.5), lambda: twists.publish(twist(1, 0.5)))
     ros.says('infeasible', lambda: twists.publish(twist(0, 0.5)))
     reaches(ros, heard, (*D_ANGLES, 0, 0))
-    commands = ros.publisher(AckermannDriveStamped, 'ackermann_cmd')
     for _ in range(200):
-        commands.publish(drive(1, 1.4))
+        twists.publish(twist(1, 6))
     reaches(ros, heard, (*LOCK_ANGLES, 7.36634, 12.63366))
     assert node.output.count('saturated') == 1
     assert node.poll() is None
@@ -132,7 +131,7 @@ def test_stop_and_a_latched_stop_after_a_restart(ros):
     def push():
         commands.publish(drive(1, D).drive)
 
-    first = ros.start('command', env=killable())
+    first = ros.start('command')
     reaches(ros, heard, (*D_ANGLES, 8.5, 11.5), push)
     stop.publish(Bool(data=True))
     ros.says('stopped', push)
@@ -197,6 +196,8 @@ class Stepped:
         self.heard = ros.listen(JointState, 'joint_commands')
         self.clock = ros.publisher(Clock, 'clock')
         self.commands = ros.publisher(AckermannDriveStamped, 'ackermann_cmd')
+        # With no clock yet the node repeats itself. From here on it says each thing once.
+        ros.after(self.heard)
         self.jump(100)
 
     def jump(self, milliseconds):
@@ -208,7 +209,7 @@ class Stepped:
         return self.heard and nanoseconds(self.heard[-1]) == self.now * 10**6
 
     def send(self, message, check):
-        self.commands.publish(message)
+        self.ros.commander().publish(message)
         self.ros.until(lambda: check(self.heard[-1]))
 
     def advance(self, ticks):
@@ -234,6 +235,18 @@ def test_rates_and_the_timeout_follow_a_fast_simulated_clock(ros):
     assert len(car.heard) == approx(500, abs=5)
     speeds = {nanoseconds(m) // 10**6 - 100: sum(m.velocity[2:]) / 20 for m in car.heard}
     assert [speeds[time] for time in (8000, 8200, 8500)] == approx([2, 1.2, 0])
+
+
+def test_commands_and_the_clock_never_wait_for_a_lost_message_but_stop_does(ros):
+    Stepped(ros)
+    ros.publisher(Twist, 'cmd_vel')
+    ros.publisher(Bool, 'stop')
+    expected = dict.fromkeys(('ackermann_cmd', 'cmd_vel', 'clock'), BEST_EFFORT) | {
+        'stop': RELIABLE
+    }
+    for topic, qos in expected.items():
+        found = ros.node.get_subscriptions_info_by_topic(f'{ros.namespace}/{topic}')
+        assert {info.qos_profile.reliability for info in found} == {qos.reliability}
 
 
 @pytest.mark.parametrize('fault', ['stalls', 'jumps back', 'jumps forward'])

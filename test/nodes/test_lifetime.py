@@ -63,7 +63,7 @@ def test_a_signal_under_traffic_delivers_zero(ros, number):
 def test_braking_on_exit_holds_the_steering_and_takes_at_most_three_seconds(ros):
     node = ros.start('command', max_deceleration=0.5, command_timeout=60)
     heard = ros.listen(JointState, 'joint_commands')
-    ros.publisher(AckermannDriveStamped, 'ackermann_cmd').publish(drive(10, D))
+    ros.commander().publish(drive(10, D))
     ros.until(lambda: heard and heard[-1].velocity[2])
     node.send_signal(signal.SIGINT)
     ros.until(lambda: heard[-1].velocity[2] == 0, lambda: node.send_signal(signal.SIGTERM))
@@ -85,7 +85,7 @@ def test_an_unexpected_exception_also_delivers_zero(ros):
     node = ros.run(sys.executable, '-c', code, *ros.arguments(CAR | {'command_timeout': 60}))
     heard = ros.listen(JointState, 'joint_commands')
     ros.after(heard)
-    ros.publisher(AckermannDriveStamped, 'ackermann_cmd').publish(drive(1))
+    ros.commander().publish(drive(1))
     ros.until(lambda: any(message.velocity[2] for message in heard) and not heard[-1].velocity[2])
     assert node.wait(60) == 1
     assert 'ZeroDivisionError' in node.output
@@ -98,9 +98,10 @@ def test_a_flood_of_bad_input_leaves_memory_flat_and_the_log_short(ros, name):
     assert lines <= 4 + 3 * (1 + seconds / 5)
 
 
-def test_braking_when_the_network_parts(ros):
+def test_it_brakes_when_the_network_parts_and_passes_on_no_old_command_after(ros):
     if reason := faults.cannot_partition():
         pytest.skip(reason)
-    gaps = faults.partition(ros, 1)
-    # The benchmark holds this to one tick; a test may share its cores.
+    gaps, oldest = faults.partition(ros, 1)
+    # The benchmark holds these to a tick or so; a test may share its cores.
     assert 0.45 < gaps[0] < 2
+    assert oldest < 75

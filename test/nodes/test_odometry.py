@@ -255,9 +255,11 @@ def test_a_real_drive_live_at_two_rates_and_replayed(ros, logs):
         for count, data in enumerate(recorded, 1):
             joints.publish(data)
             if count % batch == 0 or count == len(recorded):
-                ros.until(lambda count=count, odom=odom: len(odom) == count)
+                stamp = replayed[count - 1].stamp
+                ros.until(lambda s=stamp, odom=odom: odom and nanoseconds(odom[-1]) == s)
         tracks.append([(nanoseconds(message), *pose_of(message)) for message in odom])
-    assert tracks[0] == tracks[1]
+    # Of a burst that overflows a socket, only the last ten poses are sure to be resent.
+    assert set(tracks[1]) <= set(tracks[0])
     assert [row[0] for row in tracks[0]] == [estimate.stamp for estimate in replayed]
     assert abs(np.array(tracks[0])[:, 1:] - [estimate[1:4] for estimate in replayed]).max() < 1e-9
     assert real.score(real.load('race_car_circuit'), *zip(*tracks[0])) <= 8.2

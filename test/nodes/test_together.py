@@ -71,7 +71,7 @@ def test_a_car_with_no_sensors_stops_counting_at_the_timeout(ros):
     limits = {'max_acceleration': 1000, 'max_deceleration': 1000}
     for name in ('command', 'odometry'):
         ros.start(name, file=ROOT / 'config/no_sensors.yaml', feedback_timeout=60, **limits)
-    odom, commands = ros.listen(Odometry, 'odom'), ros.publisher(Twist, 'cmd_vel')
+    odom, commands = ros.listen(Odometry, 'odom'), ros.commander(Twist)
     assert pose_of(ros.after(odom, 20, lambda: commands.publish(twist(0, 0.1)))[-1]) == (0, 0, 0)
     commands.publish(twist(1, 0))
     ros.until(lambda: pose_of(odom[-1])[0] and not odom[-1].twist.twist.linear.x)

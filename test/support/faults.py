@@ -64,8 +64,8 @@ def flood(ros, name, count):
     """Send `count` messages, half of them bad. Return megabytes gained, log lines and seconds."""
     node, sent, began = ros.start(name), 0, time.monotonic()
     if name == 'command':
-        publisher = ros.publisher(AckermannDriveStamped, 'ackermann_cmd')
         heard, batch = ros.listen(JointState, 'joint_commands', raw=True), 8
+        publisher = ros.commander()
         good, bad = (
             [serialize_message(drive(x, 1.4)) for x in xs] for xs in ((1, 2), (math.nan,))
         )
@@ -115,7 +115,8 @@ def cannot_partition():
 def partition(ros, rounds):
     """Command from another host with 10% loss, and cut the link `rounds` times.
 
-    Return the seconds from the last command's arrival to the first braking output, for each cut.
+    Return the seconds from the last command's arrival to the first braking output, for each cut,
+    and the most commands by which an output that came back over the link was out of date.
     """
     car, desk = (f'ackermann-{uuid.uuid4().hex[:8]}' for _ in range(2))
 
@@ -143,14 +144,18 @@ def partition(ros, rounds):
     script = sys.executable, Path(__file__).with_name('remote.py')
     start(car, executable('command_node'), *ros.arguments(CAR))
     motors = start(car, *script, 'motors', *ros.arguments({}))
-    start(desk, *script, 'driver', *ros.arguments({}))
+    driver = start(desk, *script, 'driver', *ros.arguments({}))
 
-    def events():
-        return [
-            json.loads(line) for line in motors.output.split('\n')[:-1] if line.startswith('[')
-        ]
+    def events(process=motors):
+        lines = process.output.split('\n')[:-1]
+        return [json.loads(line) for line in lines if line.startswith('[')]
+
+    def await_echoes():
+        count = len(events(driver))
+        ros.until(lambda: len(events(driver)) > count + 25, period=0.1)
 
     gaps = []
+    await_echoes()
     for _ in range(rounds):
         ros.until(lambda: events() and events()[-1][0] == 'driving')
         inside(car, 'nft add rule ip link in iifname wire numgen inc mod 10 0 drop')
@@ -159,7 +164,7 @@ def partition(ros, rounds):
         inside(car, 'nft add rule ip link in iifname wire drop')
         ros.until(lambda: events()[-1][0] == 'braking')
         gaps.append(events()[-1][1])
-        time.sleep(1)
+        time.sleep(2)
         inside(car, 'nft flush chain ip link in')
-    ros.until(lambda: events()[-1][0] == 'driving')
-    return gaps
+        await_echoes()
+    return gaps, max(age for _, age in events(driver))

@@ -20,7 +20,6 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 
@@ -34,20 +33,6 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 def executable(name):
     return Path(get_package_prefix('ackermann_kinematics'), 'lib/ackermann_kinematics', name)
-
-
-def killable():
-    """Return the environment for a node that will get SIGKILL.
-
-    On Humble, Fast DDS's shared memory then stalls whichever process next takes the same port.
-    """
-    if (
-        os.environ['ROS_DISTRO'] != 'humble'
-        or 'fastrtps' not in get_rmw_implementation_identifier()
-    ):
-        return {}
-    profile = str(Path(__file__).with_name('udp_loopback.xml'))
-    return {'ROS_LOCALHOST_ONLY': '0', 'FASTRTPS_DEFAULT_PROFILES_FILE': profile}
 
 
 def stamped(message, seconds):
@@ -119,7 +104,8 @@ class Process(subprocess.Popen):
     def end(self):
         """Stop it and its children, politely at first so that DDS can tidy up."""
         if self.poll() is None:
-            self.send_signal(signal.SIGINT)
+            # As Ctrl-C does. `ros2 run` does not pass the signal on.
+            os.killpg(self.pid, signal.SIGINT)
             with suppress(subprocess.TimeoutExpired):
                 self.wait(12)
         with suppress(ProcessLookupError):
@@ -163,11 +149,10 @@ class Ros(ExitStack):
             words += ['-p', f'{name}:={json.dumps(value)}']
         return words
 
-    def start(self, name, car=CAR, remaps=(), file=None, env=None, **values):
+    def start(self, name, car=CAR, remaps=(), file=None, **values):
         words = ['--params-file', file] if file else []
         arguments = self.arguments(({} if file else car) | values, remaps)
-        command = executable(f'{name}_node'), arguments[0], *words, *arguments[1:]
-        return self.run(*command, env=env or {})
+        return self.run(executable(f'{name}_node'), arguments[0], *words, *arguments[1:])
 
     def launch(self, name, env=None, **arguments):
         words = [f'{key}:={value}' for key, value in arguments.items()]
@@ -184,6 +169,17 @@ class Ros(ExitStack):
         publisher = self.node.create_publisher(kind, topic, qos)
         if wait:
             self.until(publisher.get_subscription_count)
+        return publisher
+
+    def commander(self, kind=AckermannDriveStamped):
+        """Return a publisher that the command node has heard, so a single command will arrive."""
+        topic, dud = (
+            ('cmd_vel', twist(math.nan, 0))
+            if kind is Twist
+            else ('ackermann_cmd', drive(math.nan))
+        )
+        publisher = self.publisher(kind, topic)
+        self.says('non-finite', lambda: publisher.publish(dud))
         return publisher
 
     def until(self, condition, repeat=None, period=0.02, patience=PATIENCE):
