@@ -1,18 +1,21 @@
 """Several nodes in one loop."""
 
 import cmath
+import itertools
 import math
 
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from pytest import approx
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
 from ackermann_kinematics.core import Pose
 from support.cars import ROOT
-from support.ros import nanoseconds, pose_of, twist
+from support.ros import clock, nanoseconds, pose_of, twist
 
 SMALL = {'wheelbase': 0.33, 'track_width': 0.25, 'wheel_radius': 0.05}
 
@@ -46,24 +49,31 @@ def pursue(pose, direction, points):
 @pytest.mark.parametrize('kind', [Twist, TwistStamped])
 def test_a_follower_parks_the_car(ros, kind):
     for name in ('command', 'odometry', 'simulator'):
-        ros.start(name, SMALL)
-    odom, truth, transforms = (
-        ros.listen(*x) for x in ((Odometry, 'odom'), (Odometry, 'ground_truth'), (TFMessage, 'tf'))
-    )
-    commands = ros.publisher(kind, 'cmd_vel')
-    ros.until(lambda: odom and truth and transforms)
+        ros.start(name, SMALL, use_sim_time=True)
+    odom, truth = ros.listen(Odometry, 'odom'), ros.listen(Odometry, 'ground_truth')
+    wheels, transforms = ros.listen(JointState, 'joint_commands'), ros.listen(TFMessage, 'tf')
+    commands, ticks = ros.publisher(kind, 'cmd_vel'), ros.publisher(Clock, 'clock')
+    times = (clock(step / 20) for step in itertools.count(1))
+    ros.until(lambda: odom and truth and wheels and transforms, lambda: ticks.publish(next(times)))
+
+    def send(speed, yaw_rate):
+        """Time waits for every node, so a busy machine drives as well as an idle one."""
+        commands.publish(twist(speed, yaw_rate, kind))
+        now = next(times)
+        ros.until(
+            lambda: all(heard[-1].header.stamp == now.clock for heard in (odom, truth, wheels)),
+            lambda: ticks.publish(now),
+        )
+
     legs, goal = parking_legs()
-
-    def steer():
-        if command := pursue(pose_of(odom[-1]), *legs[0]):
-            commands.publish(twist(*command, kind))
-        else:
-            commands.publish(twist(0, 0, kind))
-            del legs[0]
-
-    ros.until(lambda: not legs, steer, period=0.05)
-    ros.until(lambda: truth[-1].twist.twist.linear.x == 0)
-    assert pose_of(truth[-1]) == approx(goal, abs=0.08)
+    for leg in legs:
+        ros.until(
+            lambda leg=leg: not pursue(pose_of(odom[-1]), *leg),
+            lambda leg=leg: send(*pursue(pose_of(odom[-1]), *leg)),
+            period=0,
+        )
+    ros.until(lambda: truth[-1].twist.twist.linear.x == 0, lambda: send(0, 0))
+    assert pose_of(truth[-1]) == approx(tuple(goal), abs=0.08)
     assert max(pose_of(message)[0] for message in truth) > 1.15
 
 

@@ -131,8 +131,13 @@ def partition(ros, rounds):
         inside(host, f'ip address add 10.77.0.{number}/24 dev wire')
         for text in ('ip link set wire up', 'ip link set lo up', 'ip route add default dev wire'):
             inside(host, text)
-    inside(car, 'nft add table ip link')
-    inside(car, 'nft add chain ip link in { type filter hook input priority 0 ; }')
+        inside(host, 'nft add table ip link')
+        inside(host, 'nft add chain ip link in { type filter hook input priority 0 ; }')
+
+    def link(rule):
+        # By sender, as a host's own multicast also comes in by the wire.
+        for host, other in ((car, 2), (desk, 1)):
+            inside(host, f'nft insert rule ip link in ip saddr 10.77.0.{other} {rule}')
 
     def start(host, *command):
         # The two namespaces reach only each other. Shared memory would bypass the link.
@@ -158,13 +163,13 @@ def partition(ros, rounds):
     await_echoes()
     for _ in range(rounds):
         ros.until(lambda: events() and events()[-1][0] == 'driving')
-        inside(car, 'nft add rule ip link in iifname wire numgen inc mod 10 0 drop')
+        link('numgen inc mod 10 0 drop')
         time.sleep(1.5)
         ros.until(lambda: events()[-1][0] == 'driving')
-        inside(car, 'nft add rule ip link in iifname wire drop')
+        link('drop')
         ros.until(lambda: events()[-1][0] == 'braking')
         gaps.append(events()[-1][1])
         time.sleep(2)
-        inside(car, 'nft flush chain ip link in')
+        link('accept')
         await_echoes()
     return gaps, max(age for _, age in events(driver))
