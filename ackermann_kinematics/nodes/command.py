@@ -59,6 +59,7 @@ class CommandNode(BaseNode):
         self._log_limits()
 
     def review(self) -> None:
+        self._stop.review()
         self._held = self._stop.pending()
         for source in self._sources:
             source.enabled = self._stop.had_head_start

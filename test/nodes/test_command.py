@@ -154,8 +154,25 @@ def test_a_kept_false_does_not_release_another_publishers_stop(ros, stopping):
     heard, commands = ros.listen(JointState, 'joint_commands'), ros.publisher(Twist, 'cmd_vel')
     ros.says('stopped', lambda: commands.publish(twist(1, 0)))
     assert not any(message.velocity[2] for message in heard)
-    stops[stopping].publish(Bool(data=False))
-    reaches(ros, heard, (0, 0, 10, 10), lambda: commands.publish(twist(1, 0)))
+
+    def release():
+        stops[stopping].publish(Bool(data=False))
+        commands.publish(twist(1, 0))
+
+    reaches(ros, heard, (0, 0, 10, 10), release)
+
+
+def test_a_latching_publishers_first_false_is_taken_as_old_though_heard_live(ros):
+    ros.publisher(Bool, 'stop', LATCHED, wait=False).publish(Bool(data=True))
+    other = ros.publisher(Bool, 'stop', LATCHED, wait=False)
+    ros.start('command')
+    heard, commands = ros.listen(JointState, 'joint_commands'), ros.publisher(Twist, 'cmd_vel')
+    ros.until(lambda: other.get_subscription_count() == 2)
+    ros.after(heard, 25)
+    other.publish(Bool(data=False))
+    ros.after(heard, 75, lambda: commands.publish(twist(1, 0)))
+    assert not any(message.velocity[2] for message in heard)
+    ros.says('stopped')
 
 
 def test_a_latching_publisher_that_has_said_nothing_does_not_block_the_car(ros):
