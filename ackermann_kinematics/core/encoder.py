@@ -8,6 +8,9 @@ from .units import FASTEST
 _SLACK = 0.25
 """Radians by which jitter may put a step off its prediction."""
 
+_CREEP = 0.5
+"""A velocity below this, in rad/s, may be only a sensor's bias."""
+
 _WIDEST_WRAP = 2 * math.tau + 0.01
 _HARDEST_ACCELERATION = 20.0
 _BRIEF = 0.1
@@ -25,7 +28,7 @@ class Encoder:
         self._name, self._scale, self._timeout, self._report = name, abs(scale), timeout, report
         self._turned, self._time = 0.0, 0.002
         self._duration = self._usual_step = self._usual_duration = 0.0
-        self._tick = math.inf
+        self._tick, self._uncounted = math.inf, 0.0
         self._wraps = False
         self._before_zero: float | None = None
 
@@ -33,6 +36,17 @@ class Encoder:
         """Return the radians turned in `duration` seconds, at a reported mean `rate` if any."""
         expected = (self._turned / self._time if rate is None else rate) * duration
         step = position - previous
+        if step or rate is None or abs(rate) < _CREEP or duration > self._timeout:
+            self._uncounted = 0.0
+        else:
+            self._uncounted += expected
+            # Either reading may be the stuck one, and a stuck velocity would move a parked car.
+            if abs(self._uncounted) > math.tau + abs(rate) * self._timeout:
+                self._report(
+                    'encoder stuck',
+                    f'{self._name} keeps one position while its velocity is {rate:.3g} rad/s; '
+                    'one is stuck, and the odometry believes the position',
+                )
         if duration > self._timeout and _irregular(duration, self._duration):
             step = self._across_gap(previous, position, duration, rate or 0.0)
         elif not -_SLACK < step - expected < _SLACK or self._before_zero is not None:

@@ -91,3 +91,24 @@ def test_one_stray_old_message_is_not_counted_twice():
     readings = [(step / 50, 100 + step / 5) for step in range(501)]
     readings.insert(400, readings[300])
     assert counted(readings).pose.x == approx(10)
+
+
+@pytest.mark.parametrize('rate', [10, -10])
+def test_a_position_that_freezes_while_its_velocity_goes_on_is_reported(rate):
+    rig = counted((step / 50, 100 + rate * min(step / 50, 1), rate) for step in range(150))
+    assert rig.pose.x == approx(rate / 10)
+    assert rig.reports
+    assert all('drive_joint keeps one position' in report for report in rig.reports)
+
+
+@pytest.mark.parametrize(
+    'reading',
+    [
+        lambda time: (int(time * 0.5) * math.pi / 2, math.pi / 4),
+        lambda time: (100 + 60 * (time // 0.2) * 0.2, 60),
+        lambda time: (min(time, 1), 1 if time < 1 else 0.02),
+    ],
+    ids=['coarse ticks', 'positions slower than messages', 'a biased velocity at rest'],
+)
+def test_a_sound_position_that_holds_for_a_while_is_not_reported(reading):
+    assert not counted((step / 10, *reading(step / 10)) for step in range(6000)).reports
