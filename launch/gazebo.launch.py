@@ -6,12 +6,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from launch.actions import ExecuteProcess, Shutdown
+from launch.actions import ExecuteProcess
 
 from ackermann_kinematics.launching.actions import (
     OWN_TF,
     Arguments,
     describe,
+    end_launch,
     flag,
     node,
     shared,
@@ -39,7 +40,7 @@ def actions(arguments: Arguments) -> list[object]:
             cmd=command if flag(arguments, 'gui') else [*command, '-s'],
             additional_env={'GZ_SIM_RESOURCE_PATH': os.pathsep.join(filter(None, resources))},
             output='screen',
-            on_exit=Shutdown(),
+            on_exit=end_launch,
         ),
         *(node(name, namespace, values, OWN_TF) for name in ('command_node', 'odometry_node')),
     ]

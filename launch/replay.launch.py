@@ -1,10 +1,11 @@
 """Plays a bag's feedback and TF through the odometry node. It starts no command node."""
 
+from functools import partial
 from pathlib import Path
 
-from launch.actions import ExecuteProcess, Shutdown, TimerAction
+from launch.actions import ExecuteProcess
 
-from ackermann_kinematics.launching.actions import Arguments, describe, node
+from ackermann_kinematics.launching.actions import Arguments, describe, end_launch, node
 from ackermann_kinematics.launching.replay import RECORDED_TF, plan
 from ackermann_kinematics.offline.feeding import Topics
 from ackermann_kinematics.parameter_file import read_settings
@@ -23,9 +24,7 @@ def actions(arguments: Arguments) -> list[object]:
     return [
         node('odometry_node', '', {'use_sim_time': True, 'publish_tf': True}, inputs, file=file),
         node('tf_filter_node', '', {n: settings[n] for n in names}, {'recorded_tf': RECORDED_TF}),
-        ExecuteProcess(
-            cmd=command, output='screen', on_exit=TimerAction(period=1.0, actions=[Shutdown()])
-        ),
+        ExecuteProcess(cmd=command, output='screen', on_exit=partial(end_launch, delay=1.0)),
     ]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_package_share_path
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown, TimerAction
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
@@ -46,11 +46,12 @@ def flag(arguments: Arguments, name: str) -> bool:
     return arguments[name].lower() == 'true'
 
 
-def _end_launch(event: Any, context: Any) -> Any:
+def end_launch(event: Any, context: Any, *, delay: float = 0.0) -> Any:
+    """An `on_exit` that ends the launch: at once if the process failed, else after `delay` s."""
     if event.returncode and not context.is_shutdown:
         # Only an exception gives the launch a failing exit code.
         raise AckermannError(f'{event.process_name} failed; its message is above')
-    return Shutdown()
+    return TimerAction(period=delay, actions=[Shutdown()]) if delay else Shutdown()
 
 
 def node(
@@ -77,7 +78,7 @@ def node(
         ros_arguments=[word for setting in settings for word in ('-p', setting)] or None,
         remappings=list(remaps.items()),
         output='screen',
-        **({'respawn': True, 'respawn_delay': 1.0} if respawn else {'on_exit': _end_launch}),
+        **({'respawn': True, 'respawn_delay': 1.0} if respawn else {'on_exit': end_launch}),
         **options,
     )
 

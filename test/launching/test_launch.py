@@ -81,6 +81,30 @@ def test_a_missing_file_or_a_failed_node_ends_the_launch(ros):
     assert 'track_width is required' in incomplete.output
 
 
+@pytest.mark.parametrize(('name', 'program'), [('replay', 'ros2'), ('gazebo', 'gz')])
+def test_a_failed_player_or_simulator_fails_the_launch(ros, name, program):
+    (ros.folder / program).write_text('#!/bin/sh\nexit 3\n')
+    (ros.folder / program).chmod(0o755)
+    environment = {'PATH': f'{ros.folder}:{os.environ["PATH"]}'}
+    words = [f'{name}.launch.py', f'params_file:={REFERENCE_FILE}']
+    if name == 'replay':
+        pytest.importorskip('rosbags')
+        from support import bags
+
+        bags.write(ros.folder / 'bag', bags.arc())
+        words.append('bag:=bag')
+    elif gazebo.missing():
+        pytest.skip(gazebo.missing())
+    else:
+        environment |= gazebo.bridge_environment(ros.folder / 'prefix')
+        words.append(f'namespace:={ros.namespace}')
+    launch = ros.run(
+        shutil.which('ros2'), 'launch', 'ackermann_kinematics', *words, env=environment
+    )
+    assert launch.wait(60)
+    assert re.search(rf'{program}-\d+ failed', launch.output)
+
+
 def test_replay_plays_no_commands_and_replaces_only_the_odom_transform(ros):
     pytest.importorskip('rosbags')
     from ackermann_kinematics.wire import messages
@@ -128,6 +152,7 @@ def test_replay_plays_no_commands_and_replaces_only_the_odom_transform(ros):
     )
     launch = ros.run(shutil.which('ros2'), *words, env=environment)
     ros.until(lambda: launch.poll() is not None)
+    assert launch.returncode == 0, launch.output
     assert {message.child_frame_id for message in odom} == {'base_link'}, launch.output
     assert pose_of(odom[-1]) == approx(ARC_END, abs=1e-6)
     places = {
