@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 
 import pytest
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -86,21 +85,19 @@ def test_a_failed_player_or_simulator_fails_the_launch(ros, name, program):
     (ros.folder / program).write_text('#!/bin/sh\nexit 3\n')
     (ros.folder / program).chmod(0o755)
     environment = {'PATH': f'{ros.folder}:{os.environ["PATH"]}'}
-    words = [f'{name}.launch.py', f'params_file:={REFERENCE_FILE}']
+    arguments = {'params_file': REFERENCE_FILE}
     if name == 'replay':
         pytest.importorskip('rosbags')
         from support import bags
 
         bags.write(ros.folder / 'bag', bags.arc())
-        words.append('bag:=bag')
+        arguments['bag'] = 'bag'
     elif gazebo.missing():
         pytest.skip(gazebo.missing())
     else:
         environment |= gazebo.bridge_environment(ros.folder / 'prefix')
-        words.append(f'namespace:={ros.namespace}')
-    launch = ros.run(
-        shutil.which('ros2'), 'launch', 'ackermann_kinematics', *words, env=environment
-    )
+        arguments['namespace'] = ros.namespace
+    launch = ros.launch(name, environment, **arguments)
     assert launch.wait(60)
     assert re.search(rf'{program}-\d+ failed', launch.output)
 
@@ -143,14 +140,7 @@ def test_replay_plays_no_commands_and_replaces_only_the_odom_transform(ros):
         ros.listen(AckermannDriveStamped, '/ackermann_cmd'),
         ros.listen(JointState, '/joint_commands'),
     ]
-    words = (
-        'launch',
-        'ackermann_kinematics',
-        'replay.launch.py',
-        'bag:=my bag',
-        'params_file:=car.yaml',
-    )
-    launch = ros.run(shutil.which('ros2'), *words, env=environment)
+    launch = ros.launch('replay', environment, bag='my bag', params_file='car.yaml')
     ros.until(lambda: launch.poll() is not None)
     assert launch.returncode == 0, launch.output
     assert {message.child_frame_id for message in odom} == {'base_link'}, launch.output

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -156,7 +157,8 @@ class Ros(ExitStack):
 
     def launch(self, name, env=None, **arguments):
         words = [f'{key}:={value}' for key, value in arguments.items()]
-        command = 'ros2', 'launch', 'ackermann_kinematics', f'{name}.launch.py'
+        # Found here, since `env` may put a stand-in for `ros2 bag` first on the PATH.
+        command = shutil.which('ros2'), 'launch', 'ackermann_kinematics', f'{name}.launch.py'
         return self.run(*command, *words, env=env or {})
 
     def listen(self, kind, topic, qos=RELIABLE, raw=False):
