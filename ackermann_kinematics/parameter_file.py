@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from .core import AckermannError, Settings
-from .core.parameters import COMMAND, GROUPS, NODES, ODOMETRY, PARAMETERS, SIMULATOR
+from .core.config.groups import COMMAND, GROUPS, NODES, ODOMETRY, PARAMETERS, SIMULATOR
 
 MOST_BYTES = 1_000_000
 MOST_LEVELS = 32
@@ -74,7 +74,7 @@ def read_values(path: Path) -> dict[str, Any]:
     for group in GROUPS:
         if len(group.nodes) == 1:
             own = heard[group.nodes[0]]
-            merged |= {p.name: own[p.name] for p in group.parameters if p.name in own}
+            merged |= {p.name: own[p.name] for p in group.parameters().values() if p.name in own}
     return merged
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from launch.actions import ExecuteProcess
 
+from ackermann_kinematics.bags.feeding import Topics
 from ackermann_kinematics.launching.actions import Arguments, describe, end_launch, node
 from ackermann_kinematics.launching.replay import RECORDED_TF, plan
-from ackermann_kinematics.offline.feeding import Topics
 from ackermann_kinematics.parameter_file import read_settings
 from launch import LaunchDescription
 

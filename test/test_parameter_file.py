@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from ackermann_kinematics.core import AckermannError
-from ackermann_kinematics.core.parameters import REAR_WHEELS, STEERING_JOINTS
+from ackermann_kinematics.core.config.groups import REAR_WHEELS, STEERING_JOINTS
 from ackermann_kinematics.parameter_file import read_settings
 from support.cars import ROOT
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ackermann_kinematics.core.parameters import GROUPS, NONE, Parameter
+from ackermann_kinematics.core.config.groups import GROUPS
+from ackermann_kinematics.core.config.parameter import NONE, Parameter
 
 PAGE = Path(__file__).resolve().parent.parent / 'docs/parameters.md'
 MARK = '<!-- tools/parameter_page.py writes the rest of this page. -->\n'
@@ -29,7 +30,7 @@ def page() -> str:
         lines += ['| Name | Default | Unit | Allowed | Meaning |', '|---|---|---|---|---|']
         lines += [
             f'| `{p.name}` | {default(p)} | {p.unit} | {p.allowed} | {p.description} |'
-            for p in group.parameters
+            for p in group.parameters().values()
         ]
     return PAGE.read_text('utf-8').partition(MARK)[0] + MARK + '\n'.join(lines) + '\n'
 

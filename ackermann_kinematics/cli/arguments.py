@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..core.parameters import PARAMETERS
+from ..core.config.groups import PARAMETERS
 from ..sim.scenarios import SCENARIOS
 
 DISTROS = ('humble', 'jazzy', 'lyrical')

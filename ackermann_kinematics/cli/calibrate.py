@@ -3,14 +3,15 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
+from ..bags.bag import Bag
+from ..bags.drives import record
+from ..bags.feeding import Topics
+from ..calibration.problem import drift
+from ..calibration.procedure import Calibration, calibrate
+from ..calibration.saving import save
 from ..core import Settings
-from ..core.parameters import NONE, PARAMETERS
-from ..offline.bags import Bag
-from ..offline.calibration.drive import record
-from ..offline.calibration.problem import drift
-from ..offline.calibration.procedure import Calibration, calibrate
-from ..offline.calibration.saving import save
-from ..offline.feeding import Topics
+from ..core.config.groups import PARAMETERS
+from ..core.config.parameter import NONE
 from ..parameter_file import parse_overrides
 from .common import Outputs, Warnings, settings_of
 
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> None:
         }
         save(arguments.params, overridden | result.changes, file)
         if picture:
-            from ..offline import plots
+            from ..plotting import plots
 
             plots.save(plots.calibration(result), picture)
         print('\n'.join(_report(result, settings)))
@@ -46,7 +47,7 @@ def run(arguments: Namespace) -> None:
 def _check_size(gain: float, settings: Settings) -> None:
     """Commands do not use speed_gain, so a wrong size behind it would still break max_speed."""
     if not 0.85 < gain < 1.15:
-        name = 'speed_input.scale' if settings['speed_input.topic'] else 'wheel_radius'
+        name = 'speed_input.scale' if settings.speed_input.topic else 'wheel_radius'
         Warnings()(
             'size',
             f'speed_gain is far from 1, so {name} may really be {gain * settings[name]:.4g}; '

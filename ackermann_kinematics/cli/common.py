@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import AckermannError, Settings
-from ..offline.files import new_output
+from ..files.outputs import new_output
 from ..parameter_file import parse_overrides, read_values
 
 
@@ -54,7 +54,7 @@ class Outputs(ExitStack):
         """Return a draft for --plot, if it was given."""
         if not path:
             return None
-        from ..offline.plots import check_format
+        from ..plotting.plots import check_format
 
         check_format(path)
         return self.draft(path)

@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> None:
 
     with Outputs(arguments) as outputs:
         if picture := outputs.picture(arguments.plot):
-            from ..offline import drawing, plots
+            from ..plotting import drawing, plots
 
             figure, (left_axes, right_axes) = plots.panels(2)
             drawing.draw(left_axes, right_axes, geometry, steering, speed * duration)

@@ -5,7 +5,7 @@ from argparse import Namespace
 from matplotlib import pyplot
 
 from ..core import AckermannError
-from ..offline.lab import Lab
+from ..plotting.lab import Lab
 from .common import settings_of
 
 

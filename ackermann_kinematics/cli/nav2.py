@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core import AckermannError
-from ..core.parameters import NONE
-from ..offline import yaml_editing
-from ..offline.nav2.base import Base
-from ..offline.nav2.changes import Changes
-from ..offline.nav2.merge import merge
-from ..offline.nav2.trees import TREES, tree
+from ..core.config.parameter import NONE
+from ..files import yaml_editing
+from ..nav2.base import Base
+from ..nav2.changes import Changes
+from ..nav2.merge import merge
+from ..nav2.trees import TREES, tree
 from .arguments import DISTROS
 from .common import Outputs, Warnings, settings_of
 
@@ -58,9 +58,9 @@ def run(arguments: Namespace) -> None:
             'base',
             f'Nav2 for {distro} is not installed; give --base for a file that runs as it is',
         )
-    if settings['max_speed'] == NONE:
+    if settings.limits.max_speed == NONE:
         warn('speed', f'max_speed is not set, so Nav2 keeps to {changes.speed:g} m/s')
-    if settings['base_offset']:
+    if settings.dimensions.base_offset:
         warn(
             'offset',
             "Nav2's planners take base_frame to be on the rear axle; base_offset is not 0",

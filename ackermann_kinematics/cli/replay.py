@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from ..offline.bags import Bag, bag_writer
-from ..offline.feeding import Topics
-from ..offline.reference import Reference
-from ..offline.replay import BAG_TOPICS, Sink, bag_sink, replay, tum_sink
-from ..offline.track import Samples
+from ..bags.bag import Bag, bag_writer
+from ..bags.feeding import Topics
+from ..bags.reference import Reference
+from ..bags.replay import BAG_TOPICS, Sink, bag_sink, replay, tum_sink
+from ..tracks.track import Samples
 from .common import Outputs, Warnings, settings_of
 
 
@@ -45,13 +45,15 @@ def run(arguments: Namespace) -> None:
         )
         truth = None
         if reference:
-            from ..offline.drift import measure
+            from ..calibration.drift import measure
 
-            percent, shortest, longest, track, truth = measure(poses, reference, settings)
+            percent, shortest, longest, track, truth = measure(
+                poses.track(), reference.track(*poses.longest_run()[:2])[0], settings
+            )
             print(f'drift {percent:.2f}%, over stretches of {shortest:.1f} to {longest:.1f} m')
         elif picture:
             track = poses.track()
         if picture:
-            from ..offline import plots
+            from ..plotting import plots
 
             plots.save(plots.odometry(track, truth), picture)

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..offline.simulate import simulate
+from ..bags.simulate import simulate
 from ..sim import scenarios
 from .common import Outputs, settings_of
 
@@ -16,10 +16,10 @@ def run(arguments: Namespace) -> None:
         bag, picture = outputs.draft(arguments.output), outputs.picture(arguments.plot)
         moments = simulate(settings, scenarios.legs(arguments.scenario, settings), bag)
         if picture:
-            from ..offline import plots
+            from ..plotting import plots
 
             plots.save(plots.slip(moments, settings), picture)
         print(
-            f'{arguments.scenario} on {settings["tyre_model"]} tyres: {moments[-1].time:.1f} s, '
+            f'{arguments.scenario} on {settings.sim.tyre_model} tyres: {moments[-1].time:.1f} s, '
             f'slide meter {moments[-1].slide:.3f} rad·m'
         )

@@ -1,12 +1,12 @@
 """The maths, free of ROS: numbers in, numbers out. SI units, radians, x forward and y left."""
 
-from .commander import Commander
+from .command.commander import Commander
+from .command.limiter import Limiter
+from .config.settings import Settings
 from .errors import AckermannError
-from .geometry import LEFT, RIGHT, Geometry, Wheels
-from .limiter import Limiter
-from .odometry import Estimate, Odometry
-from .pose import Pose
-from .settings import Settings
+from .estimation.odometry import Estimate, Odometry
+from .vehicle.geometry import LEFT, RIGHT, Geometry, Wheels
+from .vehicle.pose import Pose
 
 __all__ = [
     'LEFT',

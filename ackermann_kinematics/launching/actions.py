@@ -12,7 +12,8 @@ from launch_ros.actions import Node
 from launch import LaunchDescription
 
 from ..core import AckermannError, Settings
-from ..core.parameters import GROUPS, NONE, SIMULATOR
+from ..core.config.groups import GROUPS, SIMULATOR
+from ..core.config.parameter import NONE
 
 PACKAGE = 'ackermann_kinematics'
 OWN_TF = {'/tf': 'tf', '/tf_static': 'tf_static'}
@@ -89,7 +90,7 @@ def simulated(settings: Settings) -> dict[str, Any]:
         parameter.name
         for group in GROUPS
         if group.title == 'Dimensions' or 'limits' in group.title or group.nodes == (SIMULATOR,)
-        for parameter in group.parameters
+        for parameter in group.parameters().values()
     ]
     names.remove('correct_commands')
     return {name: settings[name] for name in names if settings[name] != NONE}

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ..bags.bag import Bag
+from ..bags.feeding import Topics, feedback_topics
 from ..core import Settings
-from ..offline.bags import Bag
-from ..offline.feeding import Topics, feedback_topics
 from ..wire import messages
 
 RECORDED_TF = '/replay/tf'

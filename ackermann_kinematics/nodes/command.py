@@ -8,7 +8,8 @@ from functools import partial
 from rclpy.duration import Duration
 
 from ..core import Commander, Settings
-from ..core.parameters import COMMAND, GROUPS, NONE
+from ..core.config.groups import COMMAND, GROUPS
+from ..core.config.parameter import NONE
 from ..core.units import SECOND
 from ..wire import cdr, messages
 from .base import ERROR, OK, WARN, BaseNode, Health
@@ -45,11 +46,11 @@ class CommandNode(BaseNode):
             self.listen(topic, takers, depth=10, reliable=False, enabled=False)
             for topic, takers in (('ackermann_cmd', drives), ('cmd_vel', twists))
         ]
-        period = 1 / self.settings['rate']
+        period = 1 / self.settings.commands.rate
         self._restart_tick = self.time.every(period, self._tick)
         if isinstance(clock := self.time, SimClock):
             clock.on_break = self._end_command
-            self.timer(period, lambda: clock.check(self.settings['command_timeout']))
+            self.timer(period, lambda: clock.check(self.settings.limits.command_timeout))
         self._log_limits()
 
     def configure(self, settings: Settings) -> None:
@@ -84,7 +85,7 @@ class CommandNode(BaseNode):
 
     def finish(self) -> None:
         """Brake on the steady clock, and see that a speed of zero is delivered."""
-        commander, period = self._commander, 1 / self.settings['rate']
+        commander, period = self._commander, 1 / self.settings.commands.rate
         began, now = time.monotonic_ns(), self.time.elapsed()
         try:
             commander.end(now, 'exiting')
@@ -143,7 +144,7 @@ class CommandNode(BaseNode):
             f'{p.name} {settings[p.name]:g} {p.unit}'
             for group in GROUPS
             if group.title.endswith('limits')
-            for p in group.parameters
+            for p in group.parameters().values()
             if p.unit and settings[p.name] != NONE
         ]
         left, right = settings.geometry.turning_radii

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ..core import AckermannError
-from ..core.pose import yaw_of
 from ..core.units import SECOND
-from ..offline import plots
-from ..offline.files import new_output
-from ..offline.track import Track
+from ..core.vehicle.pose import yaw_of
+from ..files.outputs import new_output
+from ..plotting import plots
 from ..sim import scenarios
+from ..tracks.track import Track
 from ..wire import messages
 from ..wire.fields import stamp_of
 from .base import BaseNode, build

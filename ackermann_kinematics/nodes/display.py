@@ -5,8 +5,8 @@ from collections import deque
 from typing import Any
 
 from ..core import Estimate, Odometry
-from ..core.figure import Line, arc, figure
 from ..core.units import SECOND
+from ..core.vehicle.figure import Line, arc, figure
 from ..wire.messages import header
 from ..wire.template import Fields
 from .base import BaseNode, build
@@ -51,20 +51,26 @@ class Display:
             self._trail.clear()
             self._last = None
         elif estimate:
-            path = build(_PATH, {'header': self._header(estimate, 'odom_frame')})
+            path = build(_PATH, {'header': self._header(estimate, self._node.settings.odom_frame)})
             path.poses = list(self._trail)
             self._path.publish(path)
 
     def _header(self, estimate: Estimate, frame: str) -> Fields:
-        return header(*divmod(estimate.stamp, SECOND), self._node.settings.frame(frame))
+        return header(*divmod(estimate.stamp, SECOND), frame)
 
     def _draw(self) -> None:
         if not (estimate := self._odometry.estimate):
             return
         here = complex(estimate.x, estimate.y)
-        if self._last is None or abs(here - self._last) > self._node.settings['wheelbase'] / 10:
+        if (
+            self._last is None
+            or abs(here - self._last) > self._node.settings.dimensions.wheelbase / 10
+        ):
             self._last = here
-            top, pose = self._header(estimate, 'odom_frame'), _pose(here, estimate.yaw)
+            top, pose = (
+                self._header(estimate, self._node.settings.odom_frame),
+                _pose(here, estimate.yaw),
+            )
             self._trail.append(
                 build('geometry_msgs/msg/PoseStamped', {'header': top, 'pose': pose})
             )
@@ -77,7 +83,8 @@ class Display:
 
     def _car(self, estimate: Estimate) -> list[Fields]:
         settings, curvature = self._node.settings, self._odometry.curvature
-        length, radius, shift = (settings[x] for x in ('wheelbase', 'wheel_radius', 'base_offset'))
+        sizes = settings.dimensions
+        length, radius, shift = sizes.wheelbase, sizes.wheel_radius, sizes.base_offset
         car = figure(settings.geometry, settings.geometry.steering(curvature), 10 * length)
         markers: list[Fields] = []
 
@@ -85,7 +92,7 @@ class Display:
             name: str, kind: int, colour: tuple[float, ...], *size: float, **more: Any
         ) -> None:
             markers.append({
-                'header': self._header(estimate, 'base_frame'), 'ns': name, 'id': len(markers),
+                'header': self._header(estimate, settings.base_frame), 'ns': name, 'id': len(markers),
                 'type': kind, 'frame_locked': True, 'scale': dict(zip('xyz', size)),
                 'color': dict(zip('rgba', (*colour, 1.0))), **more,
             })  # fmt: skip

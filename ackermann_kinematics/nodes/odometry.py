@@ -7,8 +7,8 @@ from std_srvs.srv import Trigger
 from tf2_ros.transform_broadcaster import TransformBroadcaster
 
 from ..core import Estimate, Odometry, Pose, Settings
-from ..core.parameters import ODOMETRY
-from ..core.pose import yaw_of
+from ..core.config.groups import ODOMETRY
+from ..core.vehicle.pose import yaw_of
 from ..wire import messages
 from ..wire.feedback import Feedback
 from .base import ERROR, OK, REVIEWS_A_SECOND, WARN, BaseNode, Health, sender, serialize
@@ -30,7 +30,7 @@ class OdometryNode(BaseNode):
         self._send_odom = sender(self.output(messages.ODOMETRY, 'odom'))
         self._slip_angle = self.output(messages.FLOAT, 'slip_angle')
         self._send_tf = (
-            sender(TransformBroadcaster(self).pub_tf) if settings['publish_tf'] else None
+            sender(TransformBroadcaster(self).pub_tf) if settings.sensing.publish_tf else None
         )
         self._write_odom = messages.odometry_writer(serialize, settings)
         self._write_tf = messages.transform_writer(serialize, settings)
@@ -50,7 +50,7 @@ class OdometryNode(BaseNode):
             any_type = {ANY_TYPE: feedback.fields(quantities)}
             source = self.listen(topic, any_type, raw=False)
             self._sources |= dict.fromkeys(quantities, source)
-        if settings['use_imu']:
+        if settings.calibration.use_imu:
             self._sources['imu'] = self.listen('imu', {messages.IMU: feedback.imu})
             static = {messages.TF: feedback.static_transforms}
             self.listen('/tf_static', static, raw=False, latched=True)
@@ -88,7 +88,7 @@ class OdometryNode(BaseNode):
         if sensors.gyro and sensors.gyro.bias is not None:
             values['gyro bias'] = f'{sensors.gyro.bias:.5f}'
 
-        if sensors.stamp is None or self._idle > self.settings['feedback_timeout']:
+        if sensors.stamp is None or self._idle > self.settings.sensing.feedback_timeout:
             reason = self._why_none('speed')
             if self.time.stalled:
                 reason += '; stale clock: use_sim_time is true, but /clock does not advance'
@@ -126,7 +126,7 @@ class OdometryNode(BaseNode):
             self._slip_angle.publish(self._write_float(estimate.slip_angle))
 
     def _set_pose(self, message: Any) -> None:
-        frame, own = message.header.frame_id, self.settings.frame('odom_frame')
+        frame, own = message.header.frame_id, self.settings.odom_frame
         position, q = message.pose.pose.position, message.pose.pose.orientation
         if frame not in ('', own):
             self.report(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core import Limiter
-from ..core.parameters import FRONT_WHEELS, REAR_WHEELS, STEERING_JOINTS
+from ..core.config.groups import FRONT_WHEELS, REAR_WHEELS, STEERING_JOINTS
 from ..core.units import SECOND
 from ..wire import messages
 from ..wire.template import Fields, template
@@ -39,7 +39,7 @@ class Outputs:
             'ros2_control': self._ros2_control,
             'gazebo': self._gazebo,
         }
-        self._senders = [makers[name]() for name in settings['outputs']]
+        self._senders = [makers[name]() for name in settings.commands.outputs]
 
     def publish(self, stamp: int, limiter: Limiter) -> None:
         """Send the limiter's speed and steering."""
@@ -72,7 +72,7 @@ class Outputs:
                 'drive': {'steering_angle': steering, 'speed': speed},
             }
 
-        frame = self._node.settings.frame('base_frame')
+        frame = self._node.settings.base_frame
         publish = self._sender(messages.DRIVE, 'limited_cmd')
         write = template(serialize, messages.DRIVE, fields, 'iIff')
 

@@ -7,7 +7,7 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 
 from ..core import AckermannError, Settings
-from ..core.parameters import GROUPS, PARAMETERS
+from ..core.config.groups import GROUPS, PARAMETERS
 
 
 def declare(node: Node, role: str, apply: Callable[[Settings], None]) -> Settings:
@@ -18,7 +18,7 @@ def declare(node: Node, role: str, apply: Callable[[Settings], None]) -> Setting
     if foreign := [name for name in settings.foreign if not node.has_parameter(name)]:
         node.get_logger().info(f'not parameters of this package: {", ".join(foreign)}')
     for group in GROUPS:
-        for parameter in group.parameters if role in group.nodes else ():
+        for parameter in group.parameters().values() if role in group.nodes else ():
             descriptor = ParameterDescriptor(
                 description=parameter.description + (parameter.unit and f' [{parameter.unit}]'),
                 additional_constraints=parameter.allowed,

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..core.parameters import FRONT_WHEELS, REAR_WHEELS, SIMULATOR, STEERING_JOINTS
+from ..core.config.groups import FRONT_WHEELS, REAR_WHEELS, SIMULATOR, STEERING_JOINTS
 from ..core.units import FASTEST, SECOND
 from ..sim.car import Car
 from ..sim.instruments import TOPICS, Recorder
@@ -28,7 +28,7 @@ class SimulatorNode(BaseNode):
         self._outputs = {topic: self.output(kind, topic) for topic, kind in TOPICS.items()}
         self._commands = self.listen('joint_commands', {messages.JOINT_STATE: self._hear})
         self.listen('handbrake', {'std_msgs/msg/Bool': self._hear_handbrake}, raw=False)
-        self.time.every(1 / self.settings['sim.rate'], self._step)
+        self.time.every(1 / self.settings.sim.rate, self._step)
 
     def health(self) -> Health:
         values: dict[str, object] = {'slide meter': f'{self._car.slide:.4f}'}

@@ -15,7 +15,7 @@ class TfFilterNode(BaseNode):
         self.listen('recorded_tf', {messages.TF: self._hear}, raw=False)
 
     def _hear(self, message: Any) -> None:
-        ours = self.settings.frame('base_frame')
+        ours = self.settings.base_frame
         message.transforms = [
             t for t in message.transforms if t.child_frame_id.lstrip('/') != ours
         ]

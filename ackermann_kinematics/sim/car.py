@@ -3,7 +3,7 @@
 import math
 
 from ..core import Estimate, Pose, Settings
-from ..core.filters import Delay
+from ..core.model.filters import Delay
 from .tyres import TYRE_MODELS, slip_angle
 
 _SLIDE_MINIMUM_SPEED = 0.5
@@ -13,7 +13,7 @@ class Car:
     """Starts at rest with `base_frame` at the origin. `pose` is that frame's."""
 
     def __init__(self, settings: Settings) -> None:
-        self.tyres = TYRE_MODELS[settings['tyre_model']](settings)
+        self.tyres = TYRE_MODELS[settings.sim.tyre_model](settings)
         self.pose = Pose()
         self.servo = 0.0
         """The steering angle last asked for, which the wheels may follow late."""
@@ -40,7 +40,7 @@ class Car:
     def wheel_speeds(self) -> tuple[float, float]:
         """The tread speeds of the rear left and rear right wheels, in m/s."""
         speed = self.tyres.wheel_speed
-        difference = self.yaw_rate * self._settings['track_width'] / 2 if speed else 0.0
+        difference = self.yaw_rate * self._settings.dimensions.track_width / 2 if speed else 0.0
         return speed - difference, speed + difference
 
     def step(
@@ -48,9 +48,11 @@ class Car:
     ) -> None:
         """Drive for `duration` seconds, during which the servo moves evenly to `steering`."""
         tyres, settings = self.tyres, self._settings
-        offset, delay = settings['base_offset'], settings['sim.steering_delay']
-        threshold, half_track = settings['sim.slide_threshold'], settings['track_width'] / 2
-        widening = 1 + settings['sim.understeer_gradient'] * speed * speed / settings['wheelbase']
+        offset, delay = settings.dimensions.base_offset, settings.sim.steering_delay
+        threshold, half_track = settings.sim.slide_threshold, settings.dimensions.track_width / 2
+        widening = (
+            1 + settings.sim.understeer_gradient * speed * speed / settings.dimensions.wheelbase
+        )
         before = complex(tyres.speed, tyres.lateral_speed)
         count = max(math.ceil(duration / tyres.longest_step - 1e-9), 1)
         part = duration / count
@@ -72,6 +74,8 @@ class Car:
 
     def truth(self, stamp: int) -> Estimate:
         """Return the true state, in the form of an estimate with no uncertainty."""
-        lateral_speed = self.tyres.lateral_speed + self._settings['base_offset'] * self.yaw_rate
+        lateral_speed = (
+            self.tyres.lateral_speed + self._settings.dimensions.base_offset * self.yaw_rate
+        )
         motion = self.tyres.speed, lateral_speed, self.yaw_rate, self.slip_angle
         return Estimate(stamp, *self.pose, *motion, (0.0,) * 6, (0.0,) * 3)

@@ -77,30 +77,30 @@ SCENARIOS: dict[str, Callable[[Scale], list[Leg]]] = {
 def legs(name: str, settings: Settings) -> list[Leg]:
     """Return a scenario for this car, with a stand before it and after it."""
     radius = 1.5 * max(settings.geometry.turning_radii)
-    scale = Scale(radius, math.sqrt(settings['sim.friction'] * GRAVITY * radius))
+    scale = Scale(radius, math.sqrt(settings.sim.friction * GRAVITY * radius))
     drive = []
     for leg in SCENARIOS[name](scale):
         # A car that may not go so fast takes longer over the same ground.
         fastest = min(
-            settings['max_speed'], settings['max_reverse_speed'] if leg.speed < 0 else 1e9
+            settings.limits.max_speed, settings.limits.max_reverse_speed if leg.speed < 0 else 1e9
         )
         slowing = max(abs(leg.speed) / fastest, 1.0) if fastest else 1.0
         drive.append(leg._replace(duration=leg.duration * slowing, speed=leg.speed / slowing))
-    braking = min(settings['max_deceleration'], command(drive[-1], settings)[3])
+    braking = min(settings.limits.max_deceleration, command(drive[-1], settings)[3])
     stopping = max(abs(leg.speed) for leg in drive[-2:]) / braking
     return [Leg(1.0, 0, 0), *drive, Leg(0.5 + stopping, 0, 0)]
 
 
 def command(leg: Leg, settings: Settings) -> tuple[float, float, float, float]:
     """Return a leg's steering and speed, and the rates at which a driver would reach them."""
-    acceleration = 0.4 * settings['sim.friction'] * GRAVITY
+    acceleration = 0.4 * settings.sim.friction * GRAVITY
     return settings.geometry.steering(leg.curvature), float(leg.speed), 2.0, acceleration
 
 
 def drive(settings: Settings, course: Sequence[Leg]) -> Iterator[tuple[int, Car]]:
     """Drive within the car's limits, and yield the nanoseconds gone and the car at `sim.rate`."""
     car, limiter = Car(settings), Limiter(settings)
-    period, steps = 1 / settings['sim.rate'], 0
+    period, steps = 1 / settings.sim.rate, 0
     yield 0, car
     for leg in course:
         steering, speed, steering_rate, acceleration = command(leg, settings)

@@ -26,7 +26,7 @@ class Kinematic:
         self.speed = self.lateral_speed = self.yaw_rate = self.front_slip = 0.0
         self.wheel_speed = 0.0
         """What the rear wheels' rotation says the speed is."""
-        self._wheelbase: float = settings['wheelbase']
+        self._wheelbase = settings.dimensions.wheelbase
 
     def step(self, duration: float, speed: float, steering: float, handbrake: bool) -> None:
         """Advance under a commanded speed and a true steering angle."""
@@ -41,7 +41,7 @@ class Grip(Kinematic):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._top_speed: float = settings['sim.top_speed']
+        self._top_speed = settings.sim.top_speed
 
     def step(self, duration: float, speed: float, steering: float, handbrake: bool) -> None:
         grip, slope, at_rest, at_top = (2.4, 4.5, 3.7, 2.45) if handbrake else (11, 14, 3.3, 1.45)
@@ -84,12 +84,12 @@ class Pacejka(Kinematic):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.front = MagicFormula(settings['sim.front_peak_slip'])
-        self.rear = MagicFormula(settings['sim.rear_peak_slip'])
+        self.front = MagicFormula(settings.sim.front_peak_slip)
+        self.rear = MagicFormula(settings.sim.rear_peak_slip)
         self.grip_used = 0j, 0j
         """Front and rear force ÷ (friction × load), as forward + i × left in the wheel's frame."""
-        self._front_load: float = settings['sim.front_load']
-        self._grip: float = settings['sim.friction'] * GRAVITY
+        self._front_load = settings.sim.front_load
+        self._grip = settings.sim.friction * GRAVITY
 
     def step(self, duration: float, speed: float, steering: float, handbrake: bool) -> None:
         load, length = self._front_load, self._wheelbase

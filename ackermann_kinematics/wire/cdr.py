@@ -8,7 +8,7 @@ from collections.abc import Callable
 from struct import Struct, error
 from typing import Any
 
-from ..core.joints import MOST_JOINTS
+from ..core.sensing.joints import MOST_JOINTS
 from ..core.units import SECOND
 
 # A message's second byte gives its byte order. Fields align from the fifth byte.

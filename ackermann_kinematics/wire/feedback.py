@@ -6,8 +6,8 @@ from typing import Any
 
 from ..core import Settings
 from ..core.errors import Report
-from ..core.mounting import Mounting, Vector
-from ..core.sensors import Sensors
+from ..core.sensing.mounting import Mounting, Vector
+from ..core.sensing.sensors import Sensors
 from . import cdr
 from .fields import field_reader, stamp_of
 
@@ -37,7 +37,7 @@ class Feedback:
     @staticmethod
     def needs_joints(settings: Settings) -> bool:
         """Return whether speed or steering comes from JointState."""
-        return not (settings['speed_input.topic'] and settings['steering_input.topic'])
+        return not (settings.speed_input.topic and settings.steering_input.topic)
 
     def joint_state(self, data: bytes) -> None:
         """Take a serialised JointState."""
@@ -66,7 +66,7 @@ class Feedback:
             self._report(
                 'imu mounting',
                 f'the gyro is unused: no static transform joins {frame.decode(errors="replace")} '
-                f'to {self._settings.frame("base_frame")}; publish one, or set imu_up_axis',
+                f'to {self._settings.base_frame}; publish one, or set imu_up_axis',
             )
 
     def static_transforms(self, message: Any) -> None:
@@ -101,7 +101,7 @@ class Feedback:
         return take
 
     def _find_up(self, frame: str) -> Vector | None:
-        if axis := self._settings['imu_up_axis']:
+        if axis := self._settings.sensing.imu_up_axis:
             x, y, z = ((axis[-1] == name) * (-1.0 if '-' in axis else 1.0) for name in 'xyz')
             return x, y, z
-        return self._mounting.up(self._settings.frame('base_frame'), frame)
+        return self._mounting.up(self._settings.base_frame, frame)

@@ -48,8 +48,8 @@ def odometry_writer(serialize: Serialize, settings: Settings) -> Callable[[Estim
         twist = {'linear': {'x': speed, 'y': lateral_speed}, 'angular': {'z': yaw_rate}}
         twist_covariance = _covariance(forward, 0.0, 0.0, sideways, 0.0, turning)
         return {
-            'header': header(seconds, nanoseconds, settings.frame('odom_frame')),
-            'child_frame_id': settings.frame('base_frame'),
+            'header': header(seconds, nanoseconds, settings.odom_frame),
+            'child_frame_id': settings.base_frame,
             'pose': {'pose': pose, 'covariance': _covariance(*spread)},
             'twist': {'twist': twist, 'covariance': twist_covariance},
         }
@@ -71,8 +71,8 @@ def transform_writer(serialize: Serialize, settings: Settings) -> Callable[[Esti
 
     def fields(seconds: int, nanoseconds: int, x: float, y: float, z: float, w: float) -> Fields:
         transform = {
-            'header': header(seconds, nanoseconds, settings.frame('odom_frame')),
-            'child_frame_id': settings.frame('base_frame'),
+            'header': header(seconds, nanoseconds, settings.odom_frame),
+            'child_frame_id': settings.base_frame,
             'transform': {'translation': {'x': x, 'y': y}, 'rotation': {'z': z, 'w': w}},
         }
         return {'transforms': [transform]}

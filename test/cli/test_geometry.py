@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from pytest import approx
 
 from ackermann_kinematics.core import Settings
-from ackermann_kinematics.offline.lab import Lab
+from ackermann_kinematics.plotting.lab import Lab
 from support.cars import REFERENCE_FILE, REFERENCE_ROWS
 
 GEOMETRY = 'geometry', '--params', REFERENCE_FILE

@@ -121,7 +121,7 @@ def test_replay_plays_no_commands_and_replaces_only_the_odom_transform(ros):
             for t, k in (('/ackermann_cmd', messages.DRIVE), ('/odom', messages.ODOMETRY))
         ]
     # Every distro's player reads what this writes.
-    from ackermann_kinematics.offline.bags import bag_writer
+    from ackermann_kinematics.bags.bag import bag_writer
 
     with bag_writer(ros.folder / 'my bag', {row[0][1:]: row[1] for row in rows}) as write:
         for topic, _, stamp, data in rows:

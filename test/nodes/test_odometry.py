@@ -239,8 +239,8 @@ def test_markers_and_a_path_for_rviz(ros):
 
 def test_a_real_drive_live_at_two_rates_and_replayed(ros, logs):
     pytest.importorskip('rosbags')
-    from ackermann_kinematics.offline.bags import Bag
-    from ackermann_kinematics.offline.replay import replay
+    from ackermann_kinematics.bags.bag import Bag
+    from ackermann_kinematics.bags.replay import replay
     from ackermann_kinematics.parameter_file import read_settings
 
     folder, replayed, tracks = logs / 'race_car_circuit', [], []

@@ -7,12 +7,12 @@ import runpy
 import numpy as np
 from scipy.optimize import minimize
 
+from ackermann_kinematics.bags.bag import Bag
+from ackermann_kinematics.bags.feeding import Topics, feed
+from ackermann_kinematics.bags.replay import replay
 from ackermann_kinematics.cli.main import main
 from ackermann_kinematics.core import Odometry
-from ackermann_kinematics.core.sensors import Sensors
-from ackermann_kinematics.offline.bags import Bag
-from ackermann_kinematics.offline.feeding import Topics, feed
-from ackermann_kinematics.offline.replay import replay
+from ackermann_kinematics.core.sensing.sensors import Sensors
 from ackermann_kinematics.parameter_file import read_settings
 
 from . import logs

@@ -7,8 +7,8 @@ import random
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
+from ackermann_kinematics.bags.definitions import serialize, standard
 from ackermann_kinematics.core import Settings
-from ackermann_kinematics.offline.definitions import serialize, standard
 from ackermann_kinematics.sim import scenarios
 from ackermann_kinematics.sim.instruments import Recorder
 from ackermann_kinematics.wire import messages

@@ -11,7 +11,7 @@ from ament_index_python import get_packages_with_prefixes
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 
-from ackermann_kinematics.offline.track import Track
+from ackermann_kinematics.tracks.track import Track
 
 from .ros import nanoseconds, pose_of, twist
 

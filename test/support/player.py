@@ -9,7 +9,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 from rosidl_runtime_py.utilities import get_message
 
-from ackermann_kinematics.offline.bags import Bag
+from ackermann_kinematics.bags.bag import Bag
 
 
 def main():

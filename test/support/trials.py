@@ -5,11 +5,11 @@ import random
 
 import numpy as np
 
+from ackermann_kinematics.bags.bag import Bag
+from ackermann_kinematics.bags.drives import record
+from ackermann_kinematics.bags.feeding import Topics
+from ackermann_kinematics.calibration.procedure import calibrate
 from ackermann_kinematics.core import Odometry, Settings
-from ackermann_kinematics.offline.bags import Bag
-from ackermann_kinematics.offline.calibration.drive import record
-from ackermann_kinematics.offline.calibration.procedure import calibrate
-from ackermann_kinematics.offline.feeding import Topics
 from ackermann_kinematics.sim import scenarios
 from ackermann_kinematics.sim.instruments import Instruments
 

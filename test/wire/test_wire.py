@@ -15,7 +15,7 @@ from ackermann_kinematics.wire.fields import field_reader
 from support.cars import CAR, SECOND, Rig
 
 pytest.importorskip('rosbags')
-from ackermann_kinematics.offline.definitions import build, serialize, standard
+from ackermann_kinematics.bags.definitions import build, serialize, standard
 
 numbers = st.lists(st.floats(allow_nan=False), max_size=4)
 texts = st.text(st.characters(min_codepoint=1, max_codepoint=0x2FFF), max_size=9)

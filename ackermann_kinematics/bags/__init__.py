@@ -1,0 +1,1 @@
+"""Reading, replaying and writing recordings, without ROS."""

@@ -1,0 +1,80 @@
+"""Runs the node's estimator over a bag."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TextIO
+
+from ..core import Estimate, Odometry, Settings
+from ..core.units import SECOND
+from ..wire import messages
+from .bag import Bag, Taker
+from .definitions import serialize
+from .feeding import Topics, check_heard, feed
+
+Sink = Callable[[Estimate], None]
+BAG_TOPICS = {'odom': messages.ODOMETRY, 'tf': messages.TF}
+_TUM_LINE = '%d.%09d %.10f %.10f 0 0 0 %.11f %.11f\n'
+
+
+class Summary(NamedTuple):
+    """How many poses there were, the metres that they cover, and the last of them."""
+
+    poses: int
+    distance: float
+    last: Estimate
+
+
+def replay(
+    bag: Bag,
+    settings: Settings,
+    sinks: Sequence[Sink] = (),
+    *,
+    topics: Topics | None = None,
+    covariance: bool = True,
+    also: Sequence[tuple[str, Taker]] = (),
+) -> Summary:
+    """Give `sinks` every estimate that the node would publish under `use_sim_time`."""
+    poses, distance = 0, 0.0
+    last: Estimate | None = None
+
+    def publish(estimate: Estimate) -> None:
+        nonlocal poses, distance, last
+        if last and estimate.stamp > last.stamp:
+            distance += math.hypot(estimate.x - last.x, estimate.y - last.y)
+        poses, last = poses + 1, estimate
+        for sink in sinks:
+            sink(estimate)
+
+    odometry = Odometry(
+        settings, publish, bag.report, restart_with_clock=True, covariance=covariance
+    )
+    bag.play([*feed(bag, settings, odometry.sensors, topics or Topics()), *also])
+    check_heard(bag, odometry.sensors)
+    if (gyro := odometry.sensors.gyro) and gyro.signal.age == math.inf:
+        bag.report('gyro', f'use_imu is true, but {bag.path} gives no gyro; turned by steering')
+    assert odometry.estimate
+    return Summary(poses, distance, odometry.estimate)
+
+
+def tum_sink(file: TextIO) -> Sink:
+    """Return a writer of "time x y z qx qy qz qw" lines."""
+
+    def write(estimate: Estimate) -> None:
+        stamp, x, y, yaw = estimate[:4]
+        file.write(
+            _TUM_LINE % (*divmod(stamp, SECOND), x, y, math.sin(yaw / 2), math.cos(yaw / 2))
+        )
+
+    return write
+
+
+def bag_sink(write: Callable[[str, int, bytes], None], source: Bag, settings: Settings) -> Sink:
+    """Return a writer of BAG_TOPICS, recorded at the same times as the feedback was."""
+    odom = messages.odometry_writer(serialize, settings)
+    transform = messages.transform_writer(serialize, settings)
+
+    def sink(estimate: Estimate) -> None:
+        write('odom', source.arrival, odom(estimate))
+        write('tf', source.arrival, transform(estimate))
+
+    return sink

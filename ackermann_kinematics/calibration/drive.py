@@ -1,0 +1,65 @@
+"""One recorded drive, and the estimator's model run over all of it at once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from scipy.linalg.lapack import dtbtrs
+
+from ..core import Geometry
+from ..core.config.groups import Calibration
+from ..core.model.interval import Interval
+from ..core.model.motion import Motion, MotionModel
+from ..core.vehicle.pose import chord
+from ..tracks.track import Array, Track
+
+
+def _lag(values: Array, durations: Array, time_constant: float) -> Array:
+    if not time_constant:
+        return values
+    kept = (durations > 0) * time_constant / (time_constant + durations)
+    bands = np.ones((2, len(values)), order='F')
+    bands[1, :-1] = -kept[1:]
+    return np.asarray(dtbtrs(bands, (1 - kept) * values, uplo='L', diag='U')[0])
+
+
+def _delay(values: Array, durations: Array, delay: float) -> Array:
+    time, area = np.cumsum(durations), np.cumsum(values * durations)
+    late = np.interp(time - delay, time, area) + np.minimum(time - delay, 0) * values[1]
+    return np.where(durations > 0, np.diff(late, prepend=0) / np.maximum(durations, 1e-9), values)
+
+
+ALL_AT_ONCE = SimpleNamespace(
+    tan=np.tan,
+    hypot=lambda a, b: np.sqrt(a * a + b * b),
+    maximum=np.maximum,
+    clip=np.clip,
+    Lag=lambda: _lag,
+    Delay=lambda: _delay,
+)
+
+
+@dataclass(frozen=True)
+class Drive:
+    """The readings as one Interval of arrays, stamped in seconds, and any reference."""
+
+    geometry: Geometry
+    readings: Interval
+    reference: Track | None = None
+    clock_ahead: float = 0.0
+    """Seconds already taken off the reference's stamps."""
+
+    def run(self, terms: Mapping[str, Any]) -> tuple[Track, Motion]:
+        """Return the rear axle's track and motion under some calibration."""
+        motion, duration = (
+            MotionModel(self.geometry, Calibration.of(terms), ALL_AT_ONCE)(self.readings),
+            self.readings.duration,
+        )
+        turn = motion.yaw_rate * duration
+        yaw = np.cumsum(turn)
+        steps = chord(
+            yaw - turn, motion.speed * duration, motion.lateral_speed * duration, turn, np
+        )
+        return Track(self.readings.stamp, np.cumsum(steps), yaw), motion

@@ -1,0 +1,1 @@
+"""From requests to the speed and steering that may be sent."""

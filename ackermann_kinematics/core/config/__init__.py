@@ -1,0 +1,1 @@
+"""The parameters: what each one is, how it is checked, and its typed value."""

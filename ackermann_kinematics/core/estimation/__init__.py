@@ -1,0 +1,1 @@
+"""From intervals of motion to the pose, the twist and their uncertainty."""

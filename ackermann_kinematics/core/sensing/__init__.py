@@ -1,0 +1,1 @@
+"""From sensor readings to intervals of motion that the sensors agree on."""

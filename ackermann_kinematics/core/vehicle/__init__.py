@@ -1,0 +1,1 @@
+"""The nominal car: poses, and where its wheels are and point."""

@@ -1,0 +1,1 @@
+"""Writing users' files without losing anything."""

@@ -1,0 +1,149 @@
+"""Works out Nav2's parameters for a car. Names follow Nav2's source for each distro."""
+
+import math
+from typing import Any
+
+from ..core import Settings
+from .base import Base
+
+PLUGINS = {
+    'mppi': 'nav2_mppi_controller::MPPIController',
+    'rpp': 'nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController',
+}
+BEHAVIOURS = {'backup': 'BackUp', 'drive_on_heading': 'DriveOnHeading', 'wait': 'Wait'}
+
+_STOCK_SPEED, _STOCK_ACCELERATION = 0.5, 2.5
+_CRITICS = ('Constraint', 'Cost', 'Goal', 'GoalAngle', 'PathAlign', 'PathFollow', 'PathAngle')
+
+Values = dict[str, Any]
+
+
+class Changes:
+    """`radius` is the wider of the car's two tightest turns, plus a `margin` as a fraction.
+
+    What the car's file leaves open is taken from the `base` file, and failing that from stock.
+    """
+
+    def __init__(self, settings: Settings, distro: str, margin: float, base: Base) -> None:
+        self.settings, self.distro, self._odom_topic = settings, distro, base.odom_topic
+        self.radius = round(max(settings.geometry.turning_radii) * (1 + margin), 3)
+
+        def limit(ours: float, theirs: str, stock: float) -> float:
+            return ours if ours < math.inf else base.limit(theirs, stock)
+
+        self.speed = limit(settings.limits.max_speed, 'max_velocity', _STOCK_SPEED)
+        self.reverse = min(
+            limit(settings.limits.max_reverse_speed, 'min_velocity', self.speed), self.speed
+        )
+        self._speeding_up = limit(
+            settings.limits.max_acceleration, 'max_accel', _STOCK_ACCELERATION
+        )
+        self._slowing = limit(settings.limits.max_deceleration, 'max_decel', _STOCK_ACCELERATION)
+        cornering = math.sqrt(settings.limits.max_lateral_acceleration * self.radius)
+        self._yaw_rate = round(min(self.speed, cornering) / self.radius, 3)
+        # The body is not among the parameters, so this outline just clears the tyres.
+        rear, front = (
+            1.2 * settings.dimensions.wheel_radius,
+            1.2 * settings.dimensions.front_wheel_radius,
+        )
+        swept = front * math.sin(min(settings.geometry.max_wheel_angle + 0.3, math.pi / 2))
+        side = (
+            max(
+                settings.dimensions.track_width + rear,
+                settings.dimensions.front_track_width + 2 * swept,
+            )
+            / 2
+        )
+        ends = settings.dimensions.wheelbase + front, -rear
+        nose, tail = (round(x - settings.dimensions.base_offset, 3) for x in ends)
+        side = round(side, 3)
+        rear_axle, half = -settings.dimensions.base_offset, settings.dimensions.track_width / 2
+        body = base.footprint_around(rear_axle, rear_axle + settings.dimensions.wheelbase, half)
+        self.guessed_footprint = not body
+        self.footprint = body or [[nose, side], [nose, -side], [tail, -side], [tail, side]]
+        self.outer_radius = math.ceil(100 * max(math.hypot(*c) for c in self.footprint)) / 100
+
+    def plugin(self, package: str, name: str) -> str:
+        """Return the name of a planner or a behaviour."""
+        return f'{package}{"/" if self.distro == "humble" else "::"}{name}'
+
+    def planner(self) -> Values:
+        """Return Smac Hybrid's parameters."""
+        return {
+            'plugin': self.plugin('nav2_smac_planner', 'SmacPlannerHybrid'),
+            'motion_model_for_search': 'REEDS_SHEPP' if self.reverse else 'DUBIN',
+            'minimum_turning_radius': self.radius,
+            'analytic_expansion_max_length': round(max(3.0, 5 * self.radius), 3),
+        }
+
+    def controller(self, kind: str) -> tuple[Values, Values]:
+        """Return a controller's parameters, and those that only a newly added one gets."""
+        values: Values = {'plugin': PLUGINS[kind]}
+        if kind == 'rpp':
+            values |= {
+                'max_linear_vel' if self.distro == 'lyrical' else 'desired_linear_vel': self.speed,
+                'use_rotate_to_heading': False,
+                'allow_reversing': self.reverse > 0,
+                'regulated_linear_scaling_min_radius': round(1.5 * self.radius, 3),
+            }
+            return values, {'lookahead_dist': round(max(0.6, 0.8 * self.radius), 3)}
+        values |= {
+            'vx_max': self.speed,
+            'vx_min': -self.reverse + 0.0,
+            'wz_max': self._yaw_rate,
+            'CostCritic.consider_footprint': True,
+        }
+        if self.distro == 'lyrical':
+            values |= {
+                'motion_model': 'ackermann',
+                'ackermann.plugin': 'mppi::AckermannMotionModel',
+                'ackermann.min_turning_r': self.radius,
+                'TrajectoryValidator.consider_footprint': True,
+            }
+        else:
+            values |= {
+                'motion_model': 'Ackermann',
+                'AckermannConstraints.min_turning_r': self.radius,
+                'enforce_path_inversion': self.reverse > 0,
+            }
+        if self.distro != 'humble':
+            values |= {'ax_max': self._speeding_up, 'ax_min': -self._slowing}
+        if self.reverse:
+            values['PreferForwardCritic.enabled'] = False
+            values['PathAlignCritic.use_path_orientations'] = True
+            either_way = ('forward_preference', False) if self.distro == 'humble' else ('mode', 2)
+            values[f'PathAngleCritic.{either_way[0]}'] = either_way[1]
+        return values, {'critics': [f'{name}Critic' for name in _CRITICS]}
+
+    def servers(self) -> dict[str, Values]:
+        """Return what each node needs, apart from its plugins."""
+        base, odom = self.settings.base_frame, self.settings.odom_frame
+        topic = {'odom_topic': self._odom_topic}
+        costmap = {'robot_base_frame': base, 'footprint': str(self.footprint)}
+        # The yaw rate must keep pace with the speed, or the smoother would bend the path.
+        turning = round(max(3.2, max(self._speeding_up, self._slowing) / self.radius), 3)
+        servers: dict[str, Values] = {
+            'amcl': {'base_frame_id': base, 'odom_frame_id': odom},
+            'bt_navigator': {'robot_base_frame': base, **topic},
+            'controller_server': {**topic},
+            'local_costmap/local_costmap': {**costmap, 'global_frame': odom},
+            'global_costmap/global_costmap': costmap,
+            'behavior_server': {
+                'robot_base_frame': base,
+                'global_frame' if self.distro == 'humble' else 'local_frame': odom,
+            },
+            'velocity_smoother': {
+                'scale_velocities': True,
+                'max_velocity': [self.speed, 0.0, self._yaw_rate],
+                'min_velocity': [-self.reverse + 0.0, 0.0, -self._yaw_rate],
+                'max_accel': [self._speeding_up, 0.0, turning],
+                'max_decel': [-self._slowing, 0.0, -turning],
+                **topic,
+            },
+        }
+        if self.distro != 'humble':
+            frames = {'base_frame': base, 'fixed_frame': odom}
+            servers['collision_monitor'] = {'base_frame_id': base, 'odom_frame_id': odom}
+            servers['docking_server'] = frames | (topic if self.distro == 'lyrical' else {})
+            servers['following_server'] = frames | topic
+        return servers

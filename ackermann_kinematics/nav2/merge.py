@@ -1,0 +1,106 @@
+"""Merges a car's changes into a Nav2 parameter file."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from ..core import AckermannError
+from ..files.yaml_editing import assign, remove
+from ..parameter_file import KEY, flatten, sections
+from .changes import BEHAVIOURS, Changes, Values
+from .trees import TREES
+
+_OPTIONAL = ('amcl', 'collision_monitor', 'docking_server', 'following_server')
+
+
+def _below(value: Any, least: float) -> bool:
+    """A value may be a launch substitution, which is left alone."""
+    return isinstance(value, int | float) and value < least
+
+
+def _open_empty_sections(mapping: Any) -> None:
+    for key, value in mapping.items():
+        if key == KEY and value is None:
+            mapping[key] = {}
+        elif isinstance(value, dict):
+            _open_empty_sections(value)
+
+
+def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tuple[str, str]:
+    """Change `document` in place, for trees in `folder`. Return the planner and controller IDs."""
+    _open_empty_sections(document)
+    names = [name for name, _ in sections(document)]
+    controllers = [name for name in names if name.endswith('/controller_server')]
+    if document and not controllers:
+        raise AckermannError('the base file has no controller_server, so it is not for Nav2')
+    namespace = controllers[0].rpartition('/')[0] if controllers else ''
+
+    def server(name: str, values: Values) -> tuple[Any, Values]:
+        """Set values on a node, and return its section and what the section now holds."""
+        found = [own for title, own in sections(document) if title.endswith(f'/{name}')]
+        if len(found) > 1:
+            raise AckermannError(f'the base file has more than one {name}; give one for one robot')
+        if not found:
+            inner = document
+            path = name.split('/')
+            if namespace[1:] in document:
+                path.insert(0, namespace[1:])
+            elif namespace:
+                path = [f'{namespace}/{name}']
+            for key in (*path, KEY):
+                inner = inner.setdefault(key, {})
+            found = [inner]
+        for key, value in values.items():
+            assign(found[0], key, value)
+        return found[0], dict(flatten(found[0]))
+
+    def plugin(name: str, listing: str, usual: str, values: Values, if_new: Values) -> str:
+        """Put a plugin in a node's first slot. A different one's parameters go with it."""
+        section, held = server(name, {})
+        slot = str((held.get(listing) or [usual])[0])
+        if held.get(f'{slot}.plugin') != values['plugin']:
+            remove(section, slot)
+            values = values | if_new
+        server(name, {} if listing in held else {listing: [slot]})
+        server(name, {f'{slot}.{key}': value for key, value in values.items()})
+        return slot
+
+    for name, values in changes.servers().items():
+        if names and name in _OPTIONAL and not any(n.endswith(f'/{name}') for n in names):
+            continue
+        section, held = server(name, values)
+        if name.endswith('costmap'):
+            remove(section, 'robot_radius')
+            # A planner checks the outline only where the inflated cost says that it might touch.
+            for key, value in held.items():
+                if key.endswith('.inflation_radius') and _below(value, 1.1 * changes.outer_radius):
+                    assign(section, key, round(1.1 * changes.outer_radius, 2))
+        if name.startswith('local'):
+            size = math.ceil(2 * (changes.outer_radius + max(changes.radius, 3 * changes.speed)))
+            server(name, {x: size for x in ('width', 'height') if _below(held.get(x, 0), size)})
+
+    planner = plugin('planner_server', 'planner_plugins', 'GridBased', changes.planner(), {})
+    follower = plugin(
+        'controller_server', 'controller_plugins', 'FollowPath', *changes.controller(controller)
+    )
+    if changes.distro == 'lyrical':
+        handler = {
+            'plugin': 'nav2_controller::FeasiblePathHandler',
+            'enforce_path_inversion': changes.reverse > 0,
+        }
+        plugin('controller_server', 'path_handler_plugins', 'PathHandler', handler, {})
+    server('bt_navigator', {key: str(folder / f'{name}.xml') for key, name in TREES.items()})
+
+    section, held = server('behavior_server', {})
+    kept = list(held.get('behavior_plugins', BEHAVIOURS))
+    for name in [
+        name for name in kept if str(held.get(f'{name}.plugin', name)).lower().endswith('spin')
+    ]:
+        kept.remove(name)
+        remove(section, name)
+    kept += [name for name in ('backup', 'wait') if name not in kept]
+    assign(section, 'behavior_plugins', kept)
+    for name, kind in BEHAVIOURS.items():
+        if name in kept and f'{name}.plugin' not in held:
+            assign(section, f'{name}.plugin', changes.plugin('nav2_behaviors', kind))
+    return planner, follower

@@ -1,0 +1,63 @@
+"""Behaviour trees that recover without spinning."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from .changes import Changes
+
+TREES = {
+    'default_nav_to_pose_bt_xml': 'car_to_pose',
+    'default_nav_through_poses_bt_xml': 'car_through_poses',
+}
+
+
+def tree(name: str, changes: Changes, planner: str, controller: str) -> bytes:
+    """Return one of TREES as XML."""
+    distro, length = changes.distro, changes.settings.dimensions.wheelbase
+
+    def action(parent: Element, tag: str, errors: str, **ports: str) -> None:
+        if distro != 'humble':
+            ports['error_code_id'] = f'{{{errors}_error_code}}'
+        if distro == 'lyrical':
+            ports['error_msg'] = f'{{{errors}_error_msg}}'
+        SubElement(parent, tag, ports)
+
+    root = Element('root', main_tree_to_execute=name)
+    if distro != 'humble':
+        root.set('BTCPP_format', '4')
+    attempts = SubElement(SubElement(root, 'BehaviorTree', ID=name), 'RecoveryNode')
+    attempts.set('number_of_retries', '6')
+    drive = SubElement(attempts, 'PipelineSequence')
+    # Each new plan may move the point at which the car reverses, so plans come slowly.
+    plan = SubElement(drive, 'RateController', hz='0.333')
+    ports = {'path': '{path}', 'planner_id': planner}
+    if name == 'car_to_pose':
+        action(plan, 'ComputePathToPose', 'compute_path', goal='{goal}', **ports)
+    else:
+        plan = SubElement(plan, 'ReactiveSequence')
+        passed = SubElement(
+            plan, 'RemovePassedGoals', input_goals='{goals}', output_goals='{goals}'
+        )
+        passed.set('radius', f'{max(0.7, length):g}')
+        passed.set('robot_base_frame', changes.settings.base_frame)
+        for way in ('input', 'output') if distro == 'lyrical' else ():
+            passed.set(f'{way}_waypoint_statuses', '{waypoint_statuses}')
+        action(plan, 'ComputePathThroughPoses', 'compute_path', goals='{goals}', **ports)
+    action(drive, 'FollowPath', 'follow_path', path='{path}', controller_id=controller)
+
+    recover = SubElement(attempts, 'ReactiveFallback')
+    SubElement(recover, 'GoalUpdated')
+    remedies = SubElement(recover, 'RoundRobin')
+    clear = SubElement(remedies, 'Sequence')
+    for costmap in ('local_costmap', 'global_costmap'):
+        SubElement(clear, 'ClearEntireCostmap', service_name=f'{costmap}/clear_entirely_{costmap}')
+    if changes.reverse:
+        speed = min(changes.reverse, max(0.15, length / 5))
+        backup = {
+            'backup_dist': length,
+            'backup_speed': speed,
+            'time_allowance': 5 + 2 * length / speed,
+        }
+        action(remedies, 'BackUp', 'backup', **{k: f'{v:.3f}' for k, v in backup.items()})
+    SubElement(remedies, 'Wait', wait_duration='5')
+    indent(root)
+    return bytes(tostring(root, 'utf-8')) + b'\n'

@@ -1,1 +1,0 @@
-"""Bags, replay, calibration, plots and generated files. Imports no ROS."""

@@ -1,0 +1,1 @@
+"""Paths as arrays, and how two of them are compared."""
