@@ -24,10 +24,12 @@ setup(
         ],
     ],
     install_requires=[
+        'backports.zstd; python_version < "3.14"',
+        'lz4',
         'matplotlib',
         'numpy',
         'pyyaml',
-        'rosbags>=0.11',
+        'rosbags>=0.11.7,<0.12',  # Repairing a ROS 1 bag uses its private reader.
         'ruamel.yaml',
         'scipy',
         'tqdm',
@@ -38,7 +40,7 @@ setup(
             f'ackermann = {NAME}.cli.main:main',
             *[
                 f'{node}_node = {NAME}.nodes.main:{node}'
-                for node in ('command', 'odometry', 'simulator', 'demo', 'tf_filter')
+                for node in ('command', 'odometry', 'watchdog', 'simulator', 'demo', 'tf_filter')
             ],
         ],
     },

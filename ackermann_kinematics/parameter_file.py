@@ -1,17 +1,18 @@
 """Reads a ROS parameter file without ROS, and names what is wrong with a bad one."""
 
+import difflib
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from .core import AckermannError, Settings
-from .core.config.groups import COMMAND, GROUPS, NODES, ODOMETRY, PARAMETERS, SIMULATOR
+from .core.config.groups import COMMAND, LIMITS, NODES, ODOMETRY, PARAMETERS, READERS, SIMULATOR
+from .core.config.names import is_foreign, nearest
+from .core.config.parameter import convert
+from .files.yaml_reading import parse
 
 MOST_BYTES = 1_000_000
-MOST_LEVELS = 32
 KEY = 'ros__parameters'
 
 
@@ -24,11 +25,18 @@ def load(path: Path) -> dict[str, Any]:
         raise AckermannError(f'cannot read {path}: {error.strerror}') from None
     if len(data) > MOST_BYTES:
         raise AckermannError(f'{path} is over the {MOST_BYTES:,} bytes allowed for parameters')
-    document = _parse(data, str(path))
+    document = parse(data, str(path))
     if not isinstance(document, dict):
         raise AckermannError(f"{path} holds no parameters; they go under '/**:' and '{KEY}:'")
     if any(sections(document)):
         _refuse_strays(document, path)
+    for title, values in sections(document):
+        ours = title.rpartition('/')[2] in NODES
+        for name in filter(is_foreign, dict(flatten(values)) if ours else ()):
+            raise AckermannError(
+                f'{path} gives {title} the unknown parameter {name!r}; '
+                f'did you mean {nearest(name)!r}?'
+            )
     return document
 
 
@@ -41,41 +49,88 @@ def sections(document: dict[str, Any], node: str = '') -> Iterator[tuple[str, di
             yield from sections(value, f'{node}/{str(key).lstrip("/")}')
 
 
-def applies(section: str, node: str) -> bool:
-    """Return whether a section's name picks a node, in some namespace."""
-    return section.rpartition('/')[2] in ('**', '*', node)
+def applies(section: str, node: str, namespace: str | None = None) -> bool:
+    """Return whether a section's name picks a node in `namespace`, or else in some namespace."""
+    if namespace is None:
+        return section.rpartition('/')[2] in ('**', '*', node)
+    wildcards = {'**': r'(/\w+)*', '*': r'/\w+'}
+    pattern = ''.join(
+        wildcards.get(part, re.escape(f'/{part}')) for part in section.split('/')[1:]
+    )
+    return bool(re.fullmatch(pattern, '/'.join(['', *filter(None, namespace.split('/')), node])))
 
 
-def read_values(path: Path) -> dict[str, Any]:
+def car_of(section: str) -> str:
+    """Return the namespace that a section names, if it names one."""
+    return '/'.join(part for part in section.split('/')[:-1] if part.strip('*'))
+
+
+def cars(document: dict[str, Any]) -> list[str]:
+    """Return the namespaces in which a file sets parameters of this package."""
+    ours = (
+        car_of(title)
+        for title, values in sections(document)
+        if any(applies(title, node) for node in NODES)
+        and PARAMETERS.keys() & dict(flatten(values))
+    )
+    return list(dict.fromkeys(filter(None, ours)))
+
+
+def read_values(path: Path, namespace: str | None = None) -> dict[str, Any]:
     """Return what a file tells this package's nodes. Each parameter comes from its own node."""
-    found = [(name, dict(flatten(values))) for name, values in sections(load(path))]
+    document = load(path)
+    found = [(title, dict(flatten(values))) for title, values in sections(document)]
+    fleet = cars(document)
+    if namespace is None and len(fleet) > 1:
+        each = [read_values(path, car) for car in fleet]
+        for name in PARAMETERS:
+            if len({str(values.get(name)) for values in each}) > 1:
+                raise AckermannError(
+                    f'{path} gives {name} different values for {" and ".join(fleet)}; '
+                    'choose one car with --namespace'
+                )
+    if namespace and fleet and not any(namespace.strip('/').endswith(car) for car in fleet):
+        raise AckermannError(f'{path} has no car {namespace}; it has {" and ".join(fleet)}')
     heard: dict[str, dict[str, Any]] = {node: {} for node in NODES}
-    cars: dict[str, dict[str, Any]] = {}
-    for name, values in found:
-        namespace = name.rpartition('/')[0]
+    for title, values in found:
         for node in NODES:
-            if applies(name, node):
+            if applies(title, node, namespace):
                 heard[node].update(values)
-                if namespace.strip('/*'):
-                    cars.setdefault(namespace, {}).update(values)
     if not any(heard.values()):
         names = ', '.join(name or '(no node name)' for name, _ in found) or f'no {KEY} key'
         raise AckermannError(
             f'{path} has nothing for this package (it has {names}); put the parameters under '
             f"'/**:' and '{KEY}:'"
         )
-    for name in PARAMETERS:
-        if len({str(values[name]) for values in cars.values() if name in values}) > 1:
-            raise AckermannError(
-                f'{path} gives {name} different values for {" and ".join(cars)}; '
-                'give a file that describes one car'
-            )
     merged = heard[SIMULATOR] | heard[COMMAND] | heard[ODOMETRY]
-    for group in GROUPS:
-        if len(group.nodes) == 1:
-            own = heard[group.nodes[0]]
-            merged |= {p.name: own[p.name] for p in group.parameters().values() if p.name in own}
+    for name, (node, *others) in READERS.items():
+        if not others and name in heard[node]:
+            merged[name] = heard[node][name]
     return merged
+
+
+def refuse_lost_limits(
+    document: dict[str, Any], source: str, node_name: str, settings: Settings
+) -> None:
+    """Raise AckermannError for a limit that is meant for a command node and misses it."""
+    namespace, _, node = node_name.rpartition('/')
+    for title, nested in sections(document):
+        values, last = dict(flatten(nested)), title.rpartition('/')[2]
+        if applies(title, node, namespace):
+            continue
+        like_ours = last in NODES or difflib.get_close_matches(last, [COMMAND, 'command_node'])
+        only_ours = not any(map(is_foreign, values))
+        for name in (n for n in LIMITS if n in values and last not in set(READERS[n]) - {COMMAND}):
+            if like_ours and only_ours and car_of(title) in ('', namespace.strip('/')):
+                lost = convert(PARAMETERS[name], values[name]) < settings[name]
+            else:
+                # It may be another car's, or another package's. Then ours needs its own value.
+                lost = (only_ours or last in (COMMAND, '**')) and name not in settings.given
+            if lost:
+                raise AckermannError(
+                    f"{source} sets {name} under '{title[1:]}', which {node_name} does not read; "
+                    f"give it a value under '/**' or '/**/{node}'"
+                )
 
 
 def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
@@ -86,13 +141,17 @@ def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
         if not separator:
             raise AckermannError(f'-p takes name:=value, not {override!r}')
         structured = text.startswith(('[', '"', "'"))
-        values[name] = _parse(text.encode(), f'-p {name}') if structured else text
+        values[name] = parse(text.encode(), f'-p {name}') if structured else text
     return values
 
 
-def read_settings(path: Path | str | None, overrides: Sequence[str] = ()) -> Settings:
+def read_settings(
+    path: Path | str | None, overrides: Sequence[str] = (), namespace: str | None = None
+) -> Settings:
     """Return the checked settings in a parameter file, with `name:=value` overrides."""
-    return Settings((read_values(Path(path)) if path else {}) | parse_overrides(overrides))
+    return Settings(
+        (read_values(Path(path), namespace) if path else {}) | parse_overrides(overrides)
+    )
 
 
 def _refuse_strays(mapping: dict[str, Any], path: Path) -> None:
@@ -101,37 +160,6 @@ def _refuse_strays(mapping: dict[str, Any], path: Path) -> None:
             _refuse_strays(value, path)
         elif key != KEY and value:
             raise AckermannError(f"{path} has {key} outside '{KEY}:'; indent it under that")
-
-
-def _parse(data: bytes, source: str) -> Any:
-    try:
-        depth = 0
-        for event in yaml.parse(data, yaml.CBaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MOST_LEVELS:
-                raise AckermannError(
-                    f'{source} nests deeper than the {MOST_LEVELS} levels allowed'
-                )
-            if isinstance(event, yaml.AliasEvent):
-                raise AckermannError(
-                    f'{source} uses the alias *{event.anchor}, which ROS 2 does not read; '
-                    'write the value out'
-                )
-        return yaml.load(data, yaml.CBaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line if error.problem_mark else 0
-        lines = data.decode(errors='replace').split('\n')
-        text = ''.join(lines[line : line + 1])
-        cause = f'{error.problem}: {text.strip()[:60]!r}'
-        if re.match(' *\t', text):
-            cause = 'a tab indents it, and YAML needs spaces'
-        elif pasted := [n for n, own in enumerate(lines) if '\xa0' in own.partition('#')[0]]:
-            line, cause = pasted[0], 'it has a no-break space, and YAML needs plain ones'
-        raise AckermannError(f'{source}, line {line + 1}: {cause}') from None
-    except yaml.YAMLError as error:
-        reason = str(error).splitlines()[0]
-        raise AckermannError(f'{source} is not YAML text in UTF-8: {reason}') from None
 
 
 def flatten(values: dict[str, Any], prefix: str = '') -> Iterator[tuple[str, Any]]:

@@ -1,11 +1,12 @@
-# An F1TENTH car on a VESC, with the stock gains. Keep vesc_driver and ackermann_to_vesc running,
-# and stop vesc_to_odom. ackermann_to_vesc listens on ackermann_cmd, so our input is renamed:
+# An F1TENTH car on a VESC, with the stock gains. Keep vesc_driver, ackermann_to_vesc and
+# ackermann_mux running, and stop vesc_to_odom. Send autonomous commands to auto_cmd or cmd_vel.
+# Our output goes into the mux, so its joystick and dead-man buttons stay in charge:
 #
 #   ros2 launch ackermann_kinematics bringup.launch.py params_file:=f1tenth_vesc.yaml \
-#       ackermann_cmd_topic:=drive limited_cmd_topic:=ackermann_cmd
+#       ackermann_cmd_topic:=auto_cmd limited_cmd_topic:=drive
 #
-# To keep ackermann_mux and its joystick in charge, send our output to the mux instead:
-# ackermann_cmd_topic:=auto_cmd limited_cmd_topic:=drive
+# The mux's joystick does not pass through our limits or stop. Never send our output to
+# ackermann_cmd while the mux runs: both would then command the VESC.
 /**:
   ros__parameters:
     wheelbase: 0.33

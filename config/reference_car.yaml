@@ -17,7 +17,7 @@
     # max_steering_rate: 1.0
     # max_lateral_acceleration: 3.0
 
-    # What the motors listen to: any of joint_state, drive, ros2_control and gazebo.
+    # What the motors listen to: joint_state, drive, twist, ros2_control and others.
     outputs: [joint_state]
 
     # If your joints have other names than these, say so.

@@ -1,5 +1,6 @@
 # A car whose joints are run by ros2_control. Give controller_manager ros2_control_controllers.yaml.
-# Forward controllers repeat their last command for ever, so the motors need a watchdog.
+# Forward controllers repeat their last command for ever, so start with bringup.launch.py, whose
+# watchdog sends the zero if command_node cannot.
 /**:
   ros__parameters:
     wheelbase: 0.5

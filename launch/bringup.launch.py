@@ -1,13 +1,14 @@
-"""Both nodes, on a robot. This is the only launch file that can move a real car."""
+"""Both nodes and the watchdog, on a robot. No other launch file can move a real car."""
 
 from pathlib import Path
 
-from ackermann_kinematics.launching.actions import Arguments, describe, flag, node
+from ackermann_kinematics.launching.actions import node
+from ackermann_kinematics.launching.arguments import Arguments, describe, flag
 from launch import LaunchDescription
 
 TOPICS = (
-    'ackermann_cmd', 'cmd_vel', 'stop', 'joint_commands', 'limited_cmd', 'joint_states', 'imu',
-    'odom',
+    'ackermann_cmd', 'cmd_vel', 'stop', 'joint_commands', 'limited_cmd', 'limited_cmd_vel',
+    'joint_states', 'imu', 'odom',
 )  # fmt: skip
 
 
@@ -16,7 +17,7 @@ def actions(arguments: Arguments) -> list[object]:
     # launch_ros would only warn, and start the nodes without it.
     if not file.is_file():
         raise FileNotFoundError(f'params_file {file} does not exist')
-    values: dict[str, object] = {}
+    values = dict(arguments.parameters)
     if arguments['use_sim_time']:
         values['use_sim_time'] = flag(arguments, 'use_sim_time')
     if arguments['frame_prefix']:
@@ -25,9 +26,13 @@ def actions(arguments: Arguments) -> list[object]:
     remaps = {topic: arguments[f'{topic}_topic'] for topic in TOPICS}
     remaps |= {'/tf': tf, '/tf_static': f'{tf}_static'}
     respawn = flag(arguments, 'respawn')
+    namespace = arguments['namespace']
     return [
-        node(name, arguments['namespace'], values, remaps, file=file, respawn=respawn)
-        for name in ('command_node', 'odometry_node')
+        *(
+            node(name, namespace, values, remaps, file=file, respawn=respawn)
+            for name in ('command_node', 'odometry_node')
+        ),
+        node('watchdog_node', namespace, {}, {}, respawn=respawn),
     ]
 
 
@@ -35,10 +40,10 @@ def generate_launch_description() -> LaunchDescription:
     return describe(
         actions,
         params_file=(None, "The car's parameter file"),
-        namespace=('', 'For both nodes'),
+        namespace=('', 'For every node'),
         use_sim_time=('', 'true or false; by default the parameter file decides'),
         frame_prefix=('', 'Put before both frames, for cars that share /tf'),
         tf_topic=('', 'By default tf in the namespace, as for Nav2; /tf with a frame_prefix'),
-        respawn=('false', 'Restart a node that ends, instead of stopping both'),
+        respawn=('false', 'Restart a node that ends, instead of stopping them all'),
         **{f'{topic}_topic': (topic, f'Another name for {topic}') for topic in TOPICS},
     )

@@ -2,21 +2,13 @@
 
 from pathlib import Path
 
-from ackermann_kinematics.launching.actions import (
-    OWN_TF,
-    Arguments,
-    describe,
-    flag,
-    node,
-    shared,
-    simulated,
-)
-from ackermann_kinematics.parameter_file import read_settings
+from ackermann_kinematics.launching.actions import OWN_TF, node, shared, simulated
+from ackermann_kinematics.launching.arguments import Arguments, describe, flag
 from launch import LaunchDescription
 
 
 def actions(arguments: Arguments) -> list[object]:
-    values, namespace = simulated(read_settings(arguments['params_file'])), arguments['namespace']
+    values, namespace = simulated(arguments.settings()), arguments['namespace']
     started = []
     if flag(arguments, 'rviz'):
         view = ['-d', str(shared('config/ackermann.rviz'))]

@@ -8,25 +8,16 @@ from pathlib import Path
 
 from launch.actions import ExecuteProcess
 
-from ackermann_kinematics.launching.actions import (
-    OWN_TF,
-    Arguments,
-    describe,
-    end_launch,
-    flag,
-    node,
-    shared,
-    simulated,
-)
+from ackermann_kinematics.launching.actions import OWN_TF, end_launch, node, shared, simulated
+from ackermann_kinematics.launching.arguments import Arguments, describe, flag
 from ackermann_kinematics.launching.gazebo import write_world
-from ackermann_kinematics.parameter_file import read_settings
 from launch import LaunchDescription
 
 
 def actions(arguments: Arguments) -> list[object]:
     if not shutil.which('gz'):
         raise FileNotFoundError('gz is not on PATH; install Gazebo Harmonic and ros_gz_bridge')
-    settings, namespace = read_settings(arguments['params_file']), arguments['namespace']
+    settings, namespace = arguments.settings(), arguments['namespace']
     folder, world = Path(tempfile.mkdtemp(prefix='ackermann-')), Path(arguments['world'])
     atexit.register(shutil.rmtree, folder)
     command = ['gz', 'sim', '-r', str(write_world(settings, world, folder))]

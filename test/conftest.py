@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile('seeded')
+
+
+NEEDS = {'nodes': 'rclpy', 'launching': 'rclpy', 'bags': 'rosbags', 'calibration': 'rosbags'}
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector):
+    """Show a file as skipped if its folder's dependency is absent. A broken one is an error."""
+    report = (yield).get_result()
+    name = NEEDS.get(Path(collector.nodeid).parent.name)
+    if report.failed and name and not find_spec(name):
+        report.outcome, report.longrepr = 'skipped', (collector.nodeid, 0, f'no {name} here')
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 import doctest
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -45,3 +47,31 @@ def test_links_lead_somewhere(page):
 def test_no_source_calls_the_loggers_warn_which_lyrical_removed():
     sources = list(ROOT.glob('ackermann_kinematics/**/*.py'))
     assert sources and not [path for path in sources if '.warn(' in path.read_text('utf-8')]
+
+
+def test_the_manifest_has_every_package_that_the_launch_files_and_the_manual_run():
+    declared = set(re.findall(r'<exec_depend>(.*?)<', (ROOT / 'package.xml').read_text()))
+    launched = ''.join(path.read_text() for path in ROOT.glob('launch/*.py'))
+    verbs = {words[1] for page in manual.PAGES for words in manual.commands(page, 'ros2')}
+    verbs |= set(re.findall(r"'ros2', '(\w+)'", launched))
+    assert {f'ros2{verb}' for verb in verbs} | set(
+        re.findall(r"package='(\w+)'", launched)
+    ) <= declared
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    sources = ''.join(
+        path.read_text('utf-8') for path in ROOT.glob('ackermann_kinematics/**/*.py')
+    )
+    imported = set(
+        re.findall(r'^ *(?:from|import) ([a-z]\w+)(?=[\w.]*( import |$| as ))', sources, re.M)
+    )
+    declared = (ROOT / 'setup.py').read_text() + (ROOT / 'package.xml').read_text()
+    outside = {name for name, _ in imported} - {*sys.stdlib_module_names, 'compression'}
+    assert {name for name in outside if name not in declared} == set()
+
+
+def test_a_folder_whose_dependency_is_absent_shows_as_skipped():
+    hide = "import sys, pytest; sys.modules['rosbags'] = None; pytest.main(['test/bags'])"
+    run = subprocess.run([sys.executable, '-c', hide], cwd=ROOT, capture_output=True, text=True)
+    assert 'no rosbags here' in run.stdout

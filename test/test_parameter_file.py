@@ -1,9 +1,12 @@
+from contextlib import nullcontext
+
 import pytest
 import yaml
 
+from ackermann_kinematics.calibration.saving import check_one_car, save
 from ackermann_kinematics.core import AckermannError
 from ackermann_kinematics.core.config.groups import REAR_WHEELS, STEERING_JOINTS
-from ackermann_kinematics.parameter_file import read_settings
+from ackermann_kinematics.parameter_file import load, read_settings, refuse_lost_limits
 from support.cars import ROOT
 
 CLEAN = """# 50°
@@ -111,3 +114,64 @@ def test_the_ekf_owns_the_transform_and_the_gyro():
         [i for i, on in enumerate(ekf[f'{source}_config']) if on] for source in ('odom0', 'imu0')
     ]
     assert fused == [[6, 7, 11], [11]]
+
+
+def test_two_files_put_end_to_end_are_merged(read, tmp_path):
+    first = '/**:\n  ros__parameters:\n    max_speed: 1  # slow\n    wheelbase: 9\n'
+    assert dict(read(first + CLEAN)) == dict(read(CLEAN, 'max_speed:=1'))
+    save(tmp_path / 'car.yaml', {'speed_gain': 1.1}, tmp_path / 'out.yaml')
+    assert dict(read_settings(tmp_path / 'out.yaml')) == dict(
+        read(CLEAN, 'max_speed:=1', 'speed_gain:=1.1')
+    )
+    assert '# slow' in (tmp_path / 'out.yaml').read_text()
+
+
+def section(title, text):
+    return f'{title}:\n  ros__parameters:\n    {text}\n'
+
+
+def test_an_unknown_name_in_our_own_nodes_section_is_refused(read):
+    with pytest.raises(AckermannError, match="unknown parameter 'fastest'"):
+        read(CLEAN + section('/**/ackermann_command', 'fastest: 1'))
+
+
+@pytest.mark.parametrize(
+    ('title', 'own', 'lost'),
+    [
+        ('ackermann_command', '', True),
+        ('command_node', 'max_speed: 2', True),
+        ('/**/ackermann_odometry', 'max_speed: 2', True),
+        ('/cra1/**', '', True),
+        ('my_car', '', True),
+        ('/car2/**', 'max_speed: 2', False),
+        ('teleop', 'max_speed: 2', False),
+        ('/*/ackermann_command', '', False),
+    ],
+)
+def test_a_limit_that_misses_the_command_node(read, tmp_path, title, own, lost):
+    file = tmp_path / 'car.yaml'
+    given = read(CLEAN, *([own.replace(': ', ':=')] if own else []))
+    file.write_text(f'{CLEAN}    {own}\n' + section(title, 'max_speed: 0.5'))
+    with pytest.raises(AckermannError, match='does not read') if lost else nullcontext():
+        refuse_lost_limits(load(file), 'car.yaml', '/car1/ackermann_command', given)
+
+
+@pytest.mark.parametrize('shared_last', [False, True])
+def test_calibrating_one_car_of_a_fleet_leaves_the_others(tmp_path, shared_last):
+    parts = [
+        f'{CLEAN}    speed_gain: 2\n',
+        section('/a/**', 'steering_gain: 3') + section('/b/**', 'steering_gain: 3'),
+    ]
+    source, out = tmp_path / 'fleet.yaml', tmp_path / 'out.yaml'
+    source.write_text(''.join(parts[:: -1 if shared_last else 1]))
+    with pytest.raises(AckermannError, match='--namespace'):
+        check_one_car(source, None)
+    changes = {'speed_gain': 1.1, 'steering_gain': 0.9, 'position_noise': 0.2}
+    save(source, changes, out, 'a')
+    assert dict(read_settings(out, (), 'a')) == dict(read_settings(source, (), 'a')) | changes
+    assert dict(read_settings(out, (), 'b')) == dict(read_settings(source, (), 'b'))
+
+
+def test_the_hunter_gets_a_twist_that_its_driver_is_pointed_at():
+    assert read_settings(CONFIG / 'hunter.yaml').commands.outputs == ('twist',)
+    assert '/cmd_vel:=/limited_cmd_vel' in (CONFIG / 'hunter.yaml').read_text()

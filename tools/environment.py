@@ -151,6 +151,16 @@ def isolate(environment: MutableMapping[str, str], worker: int = 0) -> None:
     environment['GZ_PARTITION'] = f'ackermann_{os.getpid()}'
 
 
+def for_lint() -> dict[str, str]:
+    """Return an environment with no ROS and no system packages, whose types vary."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / 'lock').open('w') as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        venv = virtualenv(False, dict(os.environ))
+    environment = {name: value for name, value in os.environ.items() if name != 'PYTHONPATH'}
+    return environment | {'PATH': os.pathsep.join([str(venv / 'bin'), environment['PATH']])}
+
+
 def prepare(distro: str | None) -> dict[str, str]:
     """Return an environment with ROS 2, the built package and `ackermann` on its paths."""
     environment = dict(os.environ)

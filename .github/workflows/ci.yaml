@@ -9,6 +9,15 @@ permissions:
   contents: read
 
 jobs:
+  lint:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: '3.12'
+      - run: ./dev lint
+
   ros:
     strategy:
       fail-fast: false
@@ -50,9 +59,6 @@ jobs:
         run: |
           apt-get install -y "ros-$ROS_DISTRO-"{ros-gz-bridge,ros-gz-sim}
           ./dev run gz sim --version
-
-      - run: ./dev lint
-        if: matrix.distro == 'jazzy'
 
       - run: ./dev test
         env:

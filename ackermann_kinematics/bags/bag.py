@@ -1,12 +1,13 @@
 """Reads any ROS 2 or ROS 1 bag as a stream of CDR messages, and writes ROS 2 bags."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from rosbags import rosbag1, rosbag2
-from rosbags.interfaces import Connection
+from rosbags import rosbag2
 from rosbags.serde import SerdeError
 
 from ..core import AckermannError
@@ -14,14 +15,10 @@ from ..core.errors import Report, ignore
 from ..files.progress import progress
 from ..wire import messages
 from . import definitions
-from .salvage import zstd
+from .compression import zstd
 from .storage import open_files
 
 Taker = Callable[[bytes], None]
-
-
-def _name(connection: Connection) -> str:
-    return '/' + connection.topic.lstrip('/')
 
 
 class Bag(ExitStack):
@@ -39,12 +36,10 @@ class Bag(ExitStack):
         with ExitStack() as opening:
             self._readers = open_files(self.path, opening, report)
             self.push(opening.pop_all())
-        self._connections = [
-            c for reader in self._readers for c in reader.connections if c.msgcount
-        ]
+        self._channels = sorted(c for file in self._readers for c in file.channels if c.messages)
         self.types = {
-            _name(c): messages.TF if c.msgtype == 'tf/msg/tfMessage' else c.msgtype
-            for c in sorted(self._connections, key=_name)
+            c.topic: messages.TF if c.type == 'tf/msg/tfMessage' else c.type
+            for c in self._channels
         }
 
     def topics_of(self, types: Collection[str]) -> list[str]:
@@ -65,9 +60,11 @@ class Bag(ExitStack):
 
     def decoded(self, topic: str, take: Callable[[Any], None]) -> Taker:
         """Return a taker of a topic's bytes, which gives `take` the message that they hold."""
-        connection = next(c for c in self._connections if _name(c) == topic)
-        decode = definitions.store_for(connection, self._msg_paths).deserialize_cdr
-        kind = connection.msgtype
+        channel = next(c for c in self._channels if c.topic == topic)
+        decode, kind = (
+            definitions.store_for(channel, self._msg_paths).deserialize_cdr,
+            channel.type,
+        )
 
         def taker(data: bytes) -> None:
             try:
@@ -82,27 +79,23 @@ class Bag(ExitStack):
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, int, bytes]]:
         """Yield the topic, time of recording and CDR bytes of each message on `topics`."""
         for reader in self._readers:
-            wanted = [c for c in reader.connections if _name(c) in topics and c.msgcount]
-            names = {c.id: _name(c) for c in wanted}
-            stores = {}
-            if isinstance(reader, rosbag1.Reader):
-                stores = {c.id: definitions.store_for(c, self._msg_paths) for c in wanted}
+            whole, cause = not reader.damaged, 'a chunk is corrupt'
             try:
-                for connection, stamp, data in reader.messages(wanted) if wanted else ():
-                    if stores:
-                        data = bytes(stores[connection.id].ros1_to_cdr(data, connection.msgtype))
-                    elif data[:4] == b'\x28\xb5\x2f\xfd':
+                for time, topic, data in reader.messages(topics):
+                    if data[:4] == b'\x28\xb5\x2f\xfd':
                         data = zstd.decompress(data)
-                    yield names[connection.id], stamp, data
+                    yield topic, time, data
             except Exception as error:  # Each storage library has errors of its own.
-                self.report('damage', f'{self.path} is damaged; part of it is left out: {error}')
+                whole, reader.damaged, cause = True, True, str(error)
+            if whole and reader.damaged:
+                self.report('damage', f'{self.path} is damaged; part of it is left out: {cause}')
 
     def play(self, takers: Iterable[tuple[str, Taker]]) -> None:
         """Give each message to the takers for its topic, with a progress bar on a terminal."""
         routes: dict[str, list[Taker]] = {}
         for topic, taker in takers:
             routes.setdefault(topic, []).append(taker)
-        total = sum(c.msgcount for c in self._connections if _name(c) in routes)
+        total = sum(c.messages for c in self._channels if c.topic in routes)
         for topic, arrival, data in progress(self.messages(routes), self.path.name, total):
             self.arrival = arrival
             for taker in routes[topic]:
@@ -114,9 +107,14 @@ def bag_writer(
     path: Path, types: Mapping[str, str]
 ) -> Iterator[Callable[[str, int, bytes], None]]:
     """Yield a writer of a topic, a time and bytes. The bag is SQLite, which every distro plays."""
-    with rosbag2.Writer(path, version=8) as writer:
-        connections = {
-            topic: writer.add_connection(f'/{topic}', kind, typestore=definitions.standard())
-            for topic, kind in types.items()
-        }
-        yield lambda topic, stamp, data: writer.write(connections[topic], stamp, data)
+    # `rosbags` puts the path in a URL without quoting it, so it is given a plain way there.
+    name = re.sub(r'[#?%]', '_', path.name)
+    with TemporaryDirectory(prefix='ackermann-') as scratch:
+        (folder := Path(scratch, 'folder')).symlink_to(path.parent.resolve())
+        with rosbag2.Writer(folder / name, version=8) as writer:
+            connections = {
+                topic: writer.add_connection(f'/{topic}', kind, typestore=definitions.standard())
+                for topic, kind in types.items()
+            }
+            yield lambda topic, stamp, data: writer.write(connections[topic], stamp, data)
+    path.with_name(name).rename(path)

@@ -1,18 +1,20 @@
 """Message definitions: a bag's own, those built in, and the user's .msg files."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rosbags.interfaces import Connection, MessageDefinitionFormat, Nodetype
+from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, TypesysError, get_types_from_idl, get_types_from_msg
 from rosbags.typesys import get_typestore as new_store
 from rosbags.typesys.store import Typestore
 
 from ..core import AckermannError
 from ..wire.template import Fields
+from .channel import Channel
 
 _HEADER = 'std_msgs/msg/Header'
 _DRIVE_FIELDS = ('steering_angle', 'steering_angle_velocity', 'speed', 'acceleration', 'jerk')
@@ -31,27 +33,25 @@ def standard() -> Typestore:
     return store
 
 
-def store_for(connection: Connection, folders: Sequence[Path]) -> Typestore:
+def store_for(channel: Channel, folders: Sequence[Path]) -> Typestore:
     """Return types that decode a topic. `folders` hold PACKAGE/msg/NAME.msg files."""
-    name, definition = connection.msgtype, connection.msgdef
+    name, text = channel.type, channel.definition
     try:
-        if definition.format == MessageDefinitionFormat.IDL:
-            parts = definition.data.split('=' * 80 + '\n')
-            texts = [
-                part.split('\n', 1)[1] if part.startswith('IDL: ') else part for part in parts
-            ]
-            own = {
-                k: v for text in filter(None, texts) for k, v in get_types_from_idl(text).items()
-            }
-        else:
-            own = get_types_from_msg(definition.data, name) if definition.data else {}
+        own: dict[str, Any] = {}
+        if channel.encoding.endswith('idl'):
+            # Each included file follows, after a line of = and a line with its name.
+            for part in re.split(r'^={80}\s*IDL: .*', text, flags=re.MULTILINE):
+                if body := re.sub(r'^\s*#.*', '', part, flags=re.MULTILINE).strip():
+                    own |= get_types_from_idl(body)
+        elif channel.encoding.endswith('msg') and text:
+            own = get_types_from_msg(text, name)
         # ROS 1 messages are converted to CDR first, which drops their header's `seq`.
         own.pop(_HEADER, None)
         needed: dict[str, Any] = {}
         wanted = [name]
         while wanted:
             part = wanted.pop()
-            needed[part] = own.get(part) or _look_up(part, connection.topic, folders)
+            needed[part] = own.get(part) or _look_up(part, channel.topic, folders)
             for _, (kind, detail) in needed[part][1]:
                 if kind in (Nodetype.ARRAY, Nodetype.SEQUENCE):
                     kind, detail = detail[0]

@@ -2,23 +2,25 @@
 
 import re
 import shutil
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import yaml
-from rosbags import rosbag1, rosbag2
 
 from ..core import AckermannError
 from ..core.errors import Report
-from .salvage import REPAIRS, SQLITE_JOURNALS, zstd
+from .channel import Storage
+from .compression import zstd
+from .mcap import Mcap
+from .ros1 import Ros1
+from .sqlite import Sqlite
 
 _STORAGE = re.compile(r'(\.mcap|\.db3|\.bag)(\.zstd|\.active)?$')
 
 
-def open_files(path: Path, stack: ExitStack, report: Report) -> list[Any]:
-    """Return a `rosbags` reader for each file of the bag at `path`. `stack` closes them."""
+def open_files(path: Path, stack: ExitStack, report: Report) -> list[Storage]:
+    """Return a reader for each file of the bag at `path`. `stack` closes them."""
     if path.name == 'metadata.yaml':
         path = path.parent
     if not path.exists():
@@ -32,9 +34,14 @@ def open_files(path: Path, stack: ExitStack, report: Report) -> list[Any]:
     readers, failures = [], []
     for index, file in enumerate(files):
         try:
-            readers.append(_open(file, scratch / str(index), stack, report))
+            readers.append(stack.enter_context(closing(_open(file, scratch / str(index)))))
         except Exception as error:  # Each storage library has errors of its own.
             failures.append(f'cannot read {file}: {error}')
+        else:
+            if readers[-1].damaged:
+                report(
+                    str(file), f'{file} was cut short or not closed; reading it as far as it goes'
+                )
     if not readers:
         raise AckermannError(failures[0])
     for failure in failures:
@@ -63,26 +70,15 @@ def _ordered(folder: Path, report: Report) -> list[Path]:
     return [path for path in listed if path in found] + [p for p in found if p not in listed]
 
 
-def _open(file: Path, stem: Path, stack: ExitStack, report: Report) -> Any:
+def _open(file: Path, stem: Path) -> Storage:
     kind, wrapper = _STORAGE.findall(file.name)[0]
-    reader_type = rosbag1.Reader if kind == '.bag' else rosbag2.Reader
-    # `rosbags` goes by the suffix, and puts the path in a URL without quoting it.
-    plain, source = stem.with_suffix(kind), file
     if wrapper == '.zstd':
-        source = plain
-        cut_off = suppress(EOFError, zstd.ZstdError)
+        cut_off, plain = suppress(EOFError, zstd.ZstdError), stem.with_suffix(kind)
         with zstd.open(file) as packed, plain.open('wb') as out, cut_off:
             shutil.copyfileobj(packed, out)
-    else:
-        plain.symlink_to(file.resolve())
-    if not plain.stat().st_size:
+        file = plain
+    if not file.stat().st_size:
         raise ValueError('it is empty')
-    journals = [Path(f'{file}{suffix}') for suffix in SQLITE_JOURNALS]
-    if not any(journal.exists() and journal.stat().st_size for journal in journals):
-        with suppress(Exception):
-            return stack.enter_context(reader_type(plain))
-    repaired = stem.with_suffix(f'.repaired{kind}')
-    REPAIRS[kind](source, repaired)
-    reader = stack.enter_context(reader_type(repaired))
-    report(str(file), f'{file} was cut short or not closed; reading it as far as it goes')
-    return reader
+    if kind == '.mcap':
+        return Mcap(file)
+    return (Ros1 if kind == '.bag' else Sqlite)(file, stem.with_suffix(f'.repaired{kind}'))

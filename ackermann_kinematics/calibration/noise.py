@@ -70,6 +70,9 @@ def _covariances(drive: Drive, paths: SubPaths, values: Values) -> Array:
             np.cumsum(motion.gyro_share * duration * values['use_imu']),
         )
     )
+    heading = paths.seen(track, mount_of(values)).yaw
+    assert heading is not None
+    step = step * np.exp(-1j * heading[paths.first])
     span, found = (end - start) / _STEPS, []
     for name in NOISE_TERMS:
         uncertainty = Uncertainty(

@@ -47,6 +47,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         )
         add('-p', action='append', default=[], dest='overrides', metavar='NAME:=VALUE',
             help='set a parameter, over the file or in place of it')  # fmt: skip
+        add('--namespace', metavar='NAME', help='which car, in a file that describes several')
         if bags:
             add('bag', type=Path, nargs=None if bags == '1' else bags, metavar='BAG',
                 help='a rosbag2 folder, or an .mcap, .db3 or ROS 1 .bag file')  # fmt: skip

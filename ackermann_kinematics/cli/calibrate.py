@@ -8,7 +8,7 @@ from ..bags.drives import record
 from ..bags.feeding import Topics
 from ..calibration.problem import drift
 from ..calibration.procedure import Calibration, calibrate
-from ..calibration.saving import save
+from ..calibration.saving import check_one_car, save
 from ..core import Settings
 from ..core.config.groups import PARAMETERS
 from ..core.config.parameter import NONE
@@ -20,6 +20,7 @@ _REFERENCE_UNITS = {'x': 'm', 'y': 'm', 'yaw': 'rad', 'time': 's'}
 
 def run(arguments: Namespace) -> None:
     """Fit the bags, print the findings, and write the parameter file."""
+    check_one_car(arguments.params, arguments.namespace)
     settings = settings_of(arguments)
     with Outputs(arguments, arguments.bag) as outputs:
         file, picture = outputs.draft(arguments.output), outputs.picture(arguments.plot)
@@ -35,7 +36,7 @@ def run(arguments: Namespace) -> None:
             for name in parse_overrides(arguments.overrides)
             if name in settings
         }
-        save(arguments.params, overridden | result.changes, file)
+        save(arguments.params, overridden | result.changes, file, arguments.namespace)
         if picture:
             from ..plotting import plots
 

@@ -26,7 +26,7 @@ class Warnings:
 
 def settings_of(arguments: Namespace, unneeded: Mapping[str, Any] | None = None) -> Settings:
     """Return the settings. `unneeded` stands in for required ones that will not be used."""
-    values = read_values(arguments.params) if arguments.params else {}
+    values = read_values(arguments.params, arguments.namespace) if arguments.params else {}
     settings = Settings({**(unneeded or {}), **values, **parse_overrides(arguments.overrides)})
     if settings.foreign:
         Warnings()('foreign', f'not parameters of this package: {", ".join(settings.foreign)}')

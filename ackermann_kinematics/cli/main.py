@@ -29,7 +29,10 @@ def main(words: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if (error.name or '').partition('.')[0] not in ('rosbags', 'lz4', 'backports'):
             raise
-        message = 'bags need a package that apt lacks: pip install rosbags'
+        message = (
+            'bags need a package that apt lacks: '
+            "pip install --user --break-system-packages 'rosbags>=0.11.7,<0.12'"
+        )
     except KeyboardInterrupt:
         return 130
     else:

@@ -9,6 +9,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from ..core import AckermannError
+from .yaml_reading import merge_repeats
 
 
 def _yaml() -> YAML:
@@ -21,7 +22,9 @@ def _yaml() -> YAML:
 def read(path: Path) -> Any:
     """Return a file's mapping."""
     try:
-        document = _yaml().load(path.read_text('utf-8-sig'))
+        yaml = _yaml()
+        root = merge_repeats(yaml.compose(path.read_text('utf-8-sig')))
+        document = root and yaml.constructor.construct_document(root)
     except (YAMLError, UnicodeError, RecursionError) as error:
         raise AckermannError(
             f'cannot read {path} as UTF-8 YAML: {" ".join(str(error).split())}'

@@ -1,24 +1,20 @@
 """What every node has: parameters, a clock, adaptive inputs, a throttled log and diagnostics."""
 
 import time
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
-from rclpy.serialization import serialize_message
 from rclpy.task import Future
-from rosidl_runtime_py.set_message import set_message_fields
-from rosidl_runtime_py.utilities import get_message
 
 from ..core import AckermannError, Settings
 from ..core.units import SECOND
-from ..wire.template import Fields
 from . import parameters
 from .clock import SimClock, WallClock
 from .inputs import ANY_TYPE, Input
+from .outputs import Output
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 Health = tuple[bytes, str, dict[str, object]]
@@ -29,40 +25,29 @@ _LOG_PERIOD = 5.0
 _RECENT = 2.0
 
 
-def build(type_name: str, fields: Fields) -> Any:
-    """Return a message object."""
-    message = get_message(type_name)()
-    set_message_fields(message, fields)
-    return message
-
-
-def serialize(type_name: str, fields: Fields) -> bytes:
-    """Return a message's bytes."""
-    return bytes(serialize_message(build(type_name, fields)))
-
-
-def sender(publisher: Any) -> Callable[[bytes], None]:
-    """Return what publishes a message's bytes, without rclpy's checks and locks for threads."""
-    send: Callable[[bytes], None] = publisher.handle.publish_raw
-    return send
-
-
 class BaseNode(Node):  # type: ignore[misc]
     """A node with the table's parameters for `name`, and any `own_parameters` besides."""
 
     def __init__(self, name: str, own_parameters: Mapping[str, Any] | None = None) -> None:
-        super().__init__(name)
+        super().__init__(name, parameter_overrides=parameters.overrides())
         self.declare_parameters('', list((own_parameters or {}).items()))
         self.ended = Future()
-        self.signals: Sized = ()
+        self.signals: Sequence[int] = ()
         self.inputs: list[Input] = []
+        self.unheard: list[str] = []
+        """The topics of the `own` outputs that nobody listens to."""
+        self._own_outputs: list[Output] = []
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._logged: dict[str, float] = {}
         self._problems: dict[str, tuple[float, str]] = {}
         self._reviews = 0
         self.settings = parameters.declare(self, name, self.configure)
         simulated = self.get_parameter('use_sim_time').value is True
-        self.time = SimClock(self) if simulated else WallClock(self)
+        if simulated:
+            # rclpy's own subscription to /clock would cost more than the node's work.
+            for subscription in list(self.subscriptions):
+                self.destroy_subscription(subscription)
+        self.time = SimClock(self.listen) if simulated else WallClock(self.timer)
         self._diagnostics = self.create_publisher(DiagnosticArray, '/diagnostics', 10)
         self.timer(1 / REVIEWS_A_SECOND, self.review)
 
@@ -87,16 +72,19 @@ class BaseNode(Node):  # type: ignore[misc]
         self.inputs.append(Input(self, self.report, topic, takers, **how))
         return self.inputs[-1]
 
-    def output(self, type_name: str, topic: str, depth: int = 10) -> Any:
-        """Return a reliable publisher that can resend its last `depth` messages."""
-        try:
-            return self.create_publisher(get_message(type_name), topic, depth)
-        except InvalidTopicNameException as error:
-            reason = str(error).splitlines()[0]
-            raise AckermannError(f'cannot publish on {topic!r}: {reason}') from None
+    def output(self, type_name: str, topic: str, depth: int = 10, *, own: bool = False) -> Output:
+        """Add an Output. On a topic that is this node's `own`, another publisher is a fault."""
+        output = Output(self, type_name, topic, depth)
+        if own:
+            self._own_outputs.append(output)
+        return output
 
     def timer(self, period: float, callback: Callable[[], None]) -> Any:
-        """Return a timer on the steady clock."""
+        """Return a timer on the steady clock.
+
+        Never reset one under traffic: the EventsExecutor then fires the others early, and
+        repeatedly, after which they are silent for as long.
+        """
         return self.create_timer(period, callback, clock=self._steady)
 
     def report(self, kind: str, text: str) -> None:
@@ -132,7 +120,20 @@ class BaseNode(Node):  # type: ignore[misc]
             source.review()
         self._reviews += 1
         if self._reviews % REVIEWS_A_SECOND == 0:
+            self._review_outputs()
             self._diagnose()
+
+    def _review_outputs(self) -> None:
+        self.unheard = []
+        for output in self._own_outputs:
+            heard, rivals = output.review()
+            if not heard:
+                self.unheard.append(output.topic)
+            if rivals:
+                self.report(
+                    f'rivals on {output.name}',
+                    f'{output.topic} is also published by {", ".join(rivals)}; stop or remap that',
+                )
 
     def _diagnose(self) -> None:
         level, message, values = self.health()

@@ -2,13 +2,11 @@
 
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..core.units import SECOND
 from ..wire import cdr
-
-if TYPE_CHECKING:
-    from .base import BaseNode
+from .inputs import Input
 
 _read_clock = cdr.numbers_reader('iI', stamped=False)
 
@@ -16,16 +14,12 @@ _read_clock = cdr.numbers_reader('iI', stamped=False)
 class WallClock:
     """`stamp` is for headers. `elapsed` never goes back, and is for durations."""
 
-    def __init__(self, node: 'BaseNode') -> None:
+    def __init__(self, timer: Callable[[float, Callable[[], None]], Any]) -> None:
         self.stamp: Callable[[], int] = time.time_ns
         self.elapsed: Callable[[], int] = time.monotonic_ns
         self.stalled = False
-        self._node = node
-
-    def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
-        """Call back regularly. Return a function that starts the period afresh."""
-        restart: Callable[[], None] = self._node.timer(period, callback).reset
-        return restart
+        self.every = timer
+        """Takes a period in seconds, and what to call that often."""
 
 
 class SimClock(WallClock):
@@ -34,26 +28,19 @@ class SimClock(WallClock):
     `on_break` hears the reason when the clock stalls or jumps back.
     """
 
-    def __init__(self, node: 'BaseNode') -> None:
-        super().__init__(node)
+    def __init__(self, listen: Callable[..., Input]) -> None:
+        super().__init__(self._every)
         self.stamp, self.elapsed = lambda: self._stamp, lambda: self._elapsed
         self.stalled = True
         self.on_break: Callable[[str], None] = lambda reason: None
         self._stamp = self._elapsed = self._due = self._period = 0
         self._moved = self._checked = time.monotonic_ns()
         self._callback: Callable[[], None] | None = None
-        for subscription in list(node.subscriptions):
-            node.destroy_subscription(subscription)
         takers = {'rosgraph_msgs/msg/Clock': self._hear}
-        self.input = node.listen('/clock', takers, depth=1, reliable=False)
+        self.input = listen('/clock', takers, depth=1, reliable=False)
 
-    def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
+    def _every(self, period: float, callback: Callable[[], None]) -> None:
         self._period, self._callback = round(period * SECOND), callback
-
-        def restart() -> None:
-            self._due = self._elapsed + self._period
-
-        return restart
 
     def check(self, patience: float) -> None:
         """Notice a stall of `patience` seconds. During one, `elapsed` follows the steady clock."""

@@ -1,23 +1,31 @@
 """command_node: drive commands in, wheel angles and speeds out."""
 
+import json
 import math
+import signal
 import time
 from collections.abc import Callable
 from functools import partial
 
 from rclpy.duration import Duration
 
-from ..core import Commander, Settings
-from ..core.config.groups import COMMAND, GROUPS
+from ..core import AckermannError, Commander, Settings
+from ..core.command.latch import Memory
+from ..core.config.groups import COMMAND, LIMITS, PARAMETERS
 from ..core.config.parameter import NONE
 from ..core.units import SECOND
 from ..wire import cdr, messages
+from ..wire.commands import CommandWriter
 from .base import ERROR, OK, WARN, BaseNode, Health
 from .clock import SimClock
-from .outputs import Outputs
+from .heartbeat import PATIENCE, PERIOD, Beat, Heartbeat
+from .outputs import Output
+from .serializing import serialize
 from .stop import StopInput
 
 _LONGEST_BRAKE = 3 * SECOND
+_DRAINING = 0.2
+"""Seconds after a stall in which the commands that queued during it are still coming in."""
 
 
 class CommandNode(BaseNode):
@@ -26,9 +34,14 @@ class CommandNode(BaseNode):
     def __init__(self) -> None:
         super().__init__(COMMAND)
         self._commander = Commander(self.settings, self.report)
-        self._outputs = Outputs(self)
-        self._stop = StopInput(self, self._hear_stop)
-        self._held = False
+        self._outputs: list[Output] = []
+        self._write = CommandWriter(self.settings, serialize, self._connect)
+        self._heartbeat = Heartbeat(self.get_fully_qualified_name())
+        before = self._heartbeat.read()
+        self._stop = StopInput(self, before.stop if before else Memory(), self._hear_stop)
+        self._awake = time.monotonic()
+        self._beat_due = self._deaf_until = 0.0
+        self._answered = False
         drives = {
             messages.DRIVE: partial(self._hear_drive, cdr.numbers_reader('5f', stamped=True)),
             'ackermann_msgs/msg/AckermannDrive': partial(
@@ -43,27 +56,39 @@ class CommandNode(BaseNode):
         }
         # Reliable delivery would hold new commands back behind a lost one, then send old ones.
         self._sources = [
-            self.listen(topic, takers, depth=10, reliable=False, enabled=False)
+            self.listen(topic, takers, depth=10, reliable=False)
             for topic, takers in (('ackermann_cmd', drives), ('cmd_vel', twists))
         ]
         period = 1 / self.settings.commands.rate
-        self._restart_tick = self.time.every(period, self._tick)
-        if isinstance(clock := self.time, SimClock):
-            clock.on_break = self._end_command
-            self.timer(period, lambda: clock.check(self.settings.limits.command_timeout))
-        self._log_limits()
+        self.time.every(period, self._tick)
+        if isinstance(self.time, SimClock):
+            self.time.on_break = self._end_command
+        if isinstance(self.time, SimClock) or period > PERIOD:
+            self.timer(min(period, PERIOD), self._pulse)
+        self.configure(self.settings)
+        self._stop.review()
 
     def configure(self, settings: Settings) -> None:
         super().configure(settings)
         self._commander.advance(self.time.elapsed())
         self._commander.configure(settings)
+        self._write.geometry = settings.geometry
+        topics = {output.name: output.topic for output in self._outputs}
+        self._setup = json.dumps([settings.given, topics]).encode()
+        self._longest_stall = max(settings.limits.command_timeout, 3 * PERIOD)
         self._log_limits()
+
+    def check_topics(self) -> None:
+        super().check_topics()
+        if self._stop.topic in [i.topic for i in self.inputs] + [o.topic for o in self._outputs]:
+            raise AckermannError(
+                f'stop is {self._stop.topic}, which is taken; give it its own name'
+            )
 
     def review(self) -> None:
         self._stop.review()
-        self._held = self._stop.pending()
-        for source in self._sources:
-            source.enabled = self._stop.had_head_start
+        if self._stop.fault:
+            self.report('stop', self._stop.fault)
         super().review()
 
     def health(self) -> Health:
@@ -75,25 +100,30 @@ class CommandNode(BaseNode):
         }
         if self.time.stalled:
             return ERROR, 'stale clock: use_sim_time is true, but /clock does not advance', values
-        if self._held:
+        if self._stop.waiting and status != 'stopped':
             return WARN, 'waiting: stop has a latching publisher that is yet to be heard', values
+        unheard = f'; nobody hears {", ".join(self.unheard)}' if self.unheard else ''
         if status in ('waiting', 'timeout'):
             reasons = ', and '.join(source.state for source in self._sources)
             level = ERROR if any(source.fault for source in self._sources) else OK
-            return level, f'{status}: {reasons}', values
-        return OK if status == 'driving' else WARN, status, values
+            return max(level, WARN if unheard else OK), f'{status}: {reasons}{unheard}', values
+        if len(self.unheard) == len(self._outputs) and status != 'stopped':
+            return ERROR, f'commands reach no motor{unheard}', values
+        return OK if status == 'driving' and not unheard else WARN, status + unheard, values
 
     def finish(self) -> None:
         """Brake on the steady clock, and see that a speed of zero is delivered."""
-        commander, period = self._commander, 1 / self.settings.commands.rate
+        commander, period = self._commander, min(1 / self.settings.commands.rate, PERIOD)
         began, now = time.monotonic_ns(), self.time.elapsed()
         try:
+            self._wake()
             commander.end(now, 'exiting')
             while commander.limiter.speed:
                 self._publish()
                 if time.monotonic_ns() - began + period * SECOND >= _LONGEST_BRAKE:
                     break
                 time.sleep(period)
+                self._wake()
                 commander.advance(now + time.monotonic_ns() - began)
         finally:
             commander.limiter.halt()
@@ -101,9 +131,18 @@ class CommandNode(BaseNode):
             for _ in range(3):
                 self._publish()
                 time.sleep(0.02)
+            # Only Ctrl-C shows that someone means to start afresh.
+            if signal.SIGINT in self.signals[:1] or not any(self._stop.latch.memory[:2]):
+                self._heartbeat.remove()
             deadline = time.monotonic() + 1
-            for publisher in self._outputs.publishers:
-                publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))
+            for output in self._outputs:
+                left = Duration(seconds=max(deadline - time.monotonic(), 0))
+                output.publisher.wait_for_all_acked(left)
+
+    def _connect(self, type_name: str, topic: str) -> Callable[[bytes], None]:
+        # With more than one message kept, a driver could be resent a command that is out of date.
+        self._outputs.append(self.output(type_name, topic, depth=1, own=True))
+        return self._outputs[-1].send
 
     def _hear_drive(self, read: cdr.Reader, data: bytes) -> None:
         steering, steering_rate, speed, acceleration, jerk = read(data)
@@ -116,13 +155,45 @@ class CommandNode(BaseNode):
         self._obey(self._commander.twist, speed, twist[5])
 
     def _obey(self, command: Callable[..., bool], *values: float) -> None:
-        if self._stop.admits() and not self.time.stalled and command(self.time.elapsed(), *values):
+        heeded = self._wake() >= self._deaf_until and self._stop.admits() and not self.time.stalled
+        if heeded and command(self.time.elapsed(), *values):
             self._publish()
-            self._restart_tick()
+            self._answered = True
 
     def _hear_stop(self, engaged: bool) -> None:
         self._commander.stop(self.time.elapsed(), engaged)
         self._publish()
+        self._beat(self._wake())
+
+    def _wake(self) -> float:
+        """Return the time, having dealt with any stall since the last call, and beaten if due."""
+        now, before = time.monotonic(), self._awake
+        self._awake = now
+        if now - before > self._longest_stall:
+            # DDS's own threads may have stalled too, so nothing tells how old a queued command is.
+            self._deaf_until = now + _DRAINING
+            self.report('stall', f'stalled for {now - before:.1f} s; dropped the queued commands')
+        if now >= self._beat_due:
+            if now - self._beat_due > PATIENCE - PERIOD and self._heartbeat.taken_over():
+                self._commander.end(self.time.elapsed(), 'timeout')
+                self._commander.limiter.halt()
+            self._beat(now)
+        return now
+
+    def _beat(self, now: float) -> None:
+        limiter, self._beat_due = self._commander.limiter, now + 0.7 * PERIOD
+        steering = limiter.steering if limiter.steered else math.nan
+        memory = self._stop.latch.memory
+        self._heartbeat.write(Beat(now, self.time.stamp(), steering, memory, self._setup))
+
+    def _pulse(self) -> None:
+        """Do what must go on whatever the output rate and the simulated clock do."""
+        self._wake()
+        self._stop.poll()
+        for source in self._sources:
+            source.poll()
+        if isinstance(self.time, SimClock):
+            self.time.check(self.settings.limits.command_timeout)
 
     def _end_command(self, reason: str) -> None:
         if self._commander.status != 'waiting':
@@ -130,22 +201,26 @@ class CommandNode(BaseNode):
             self._publish()
 
     def _tick(self) -> None:
-        self._commander.advance(self.time.elapsed())
-        self._publish()
+        if not isinstance(self.time, SimClock):
+            self._pulse()
+        # The answer to a command stands in for the next tick.
+        if not self._answered:
+            self._commander.advance(self.time.elapsed())
+            self._publish()
+        self._answered = False
 
     def _publish(self) -> None:
-        self._outputs.publish(self.time.stamp(), self._commander.limiter)
+        limiter = self._commander.limiter
+        self._write(
+            self.time.stamp(), limiter.speed, limiter.steering if limiter.steered else None
+        )
         if self.signals:
             self.end()
 
     def _log_limits(self) -> None:
         settings = self.settings
         limits = [
-            f'{p.name} {settings[p.name]:g} {p.unit}'
-            for group in GROUPS
-            if group.title.endswith('limits')
-            for p in group.parameters().values()
-            if p.unit and settings[p.name] != NONE
+            f'{n} {settings[n]:g} {PARAMETERS[n].unit}' for n in LIMITS if settings[n] != NONE
         ]
         left, right = settings.geometry.turning_radii
         self.get_logger().info(

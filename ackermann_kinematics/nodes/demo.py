@@ -16,7 +16,8 @@ from ..sim import scenarios
 from ..tracks.track import Track
 from ..wire import messages
 from ..wire.fields import stamp_of
-from .base import BaseNode, build
+from .base import BaseNode
+from .serializing import build
 
 _PATIENCE = 60.0
 
@@ -28,7 +29,7 @@ class DemoNode(BaseNode):
         super().__init__('ackermann_demo', own_parameters={'plot': 'demo.png'})
         self._legs = scenarios.legs('demo', self.settings)
         self._ends = list(accumulate(leg.duration for leg in self._legs))
-        self._commands = self.output(messages.DRIVE, 'ackermann_cmd')
+        self._commands = self.output(messages.DRIVE, 'ackermann_cmd').publisher
         self._poses: dict[str, dict[int, tuple[float, ...]]] = {'odom': {}, 'ground_truth': {}}
         for topic, poses in self._poses.items():
             takers = {messages.ODOMETRY: lambda message, poses=poses: _keep(poses, message)}

@@ -9,7 +9,8 @@ from ..core.units import SECOND
 from ..core.vehicle.figure import Line, arc, figure
 from ..wire.messages import header
 from ..wire.template import Fields
-from .base import BaseNode, build
+from .base import BaseNode
+from .serializing import build
 
 _MARKERS, _PATH = 'visualization_msgs/msg/MarkerArray', 'nav_msgs/msg/Path'
 _CUBE, _SPHERE, _LINE_STRIP, _LINE_LIST = 1, 2, 4, 5
@@ -33,8 +34,8 @@ class Display:
 
     def __init__(self, node: BaseNode, odometry: Odometry) -> None:
         self._node, self._odometry = node, odometry
-        self._markers = node.output(_MARKERS, '~/markers')
-        self._path = node.output(_PATH, '~/path')
+        self._markers = node.output(_MARKERS, '~/markers').publisher
+        self._path = node.output(_PATH, '~/path').publisher
         self._trail: deque[Any] = deque(maxlen=_LONGEST_PATH)
         self._last: complex | None = None
         self._timer = node.timer(_PERIOD, self._draw)
@@ -92,8 +93,9 @@ class Display:
             name: str, kind: int, colour: tuple[float, ...], *size: float, **more: Any
         ) -> None:
             markers.append({
-                'header': self._header(estimate, settings.base_frame), 'ns': name, 'id': len(markers),
-                'type': kind, 'frame_locked': True, 'scale': dict(zip('xyz', size)),
+                'header': self._header(estimate, settings.base_frame), 'ns': name,
+                'id': len(markers), 'type': kind,
+                'frame_locked': True, 'scale': dict(zip('xyz', size)),
                 'color': dict(zip('rgba', (*colour, 1.0))), **more,
             })  # fmt: skip
 

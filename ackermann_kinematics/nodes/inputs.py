@@ -4,13 +4,15 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import rclpy
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from rosidl_runtime_py.utilities import get_message
 
 from ..core import AckermannError
 from ..core.errors import Report
+from .polling import Polled, profile
 
 ANY_TYPE = '*'
 _BACKLOG = 1000
@@ -23,7 +25,8 @@ class Input:
     """Gives each message to the taker for its type, the usual type first. `review` it often.
 
     A `latched` input hears only what transient-local publishers have kept. One that is not
-    `reliable` stays best effort whatever they offer.
+    `reliable` stays best effort whatever they offer. While a topic carries two of the types, the
+    second is heard only when the owner calls `poll`.
     """
 
     def __init__(
@@ -48,10 +51,12 @@ class Input:
         """Why messages are being published but cannot be used."""
         self._node, self._report = node, report
         self._depth, self._reliable, self._raw, self._latched = depth, reliable, raw, latched
-        self._quiet = self._tried = self._reviews = self._count = 0
+        self._quiet = self._reviews = self._count = 0
         self._offers: list[tuple[str, bool]] = []
         self._heard = False
         self._subscription: Any = None
+        self._annex: Any = None
+        self._second: tuple[str, Polled, Callable[[Any], None]] | None = None
         self._choice = next(iter(takers)), reliable
         self._subscribe()
 
@@ -73,9 +78,10 @@ class Input:
 
     def offers(self) -> list[tuple[str, bool]]:
         """Return each publisher's type, and whether it is reliable."""
+        # rclpy remaps the name that it is given, so the resolved one would be remapped twice.
         return [
             (found.topic_type, found.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT)
-            for found in self._node.get_publishers_info_by_topic(self.topic)
+            for found in self._node.get_publishers_info_by_topic(self.name)
             if not self._latched
             or found.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
         ]
@@ -83,7 +89,6 @@ class Input:
     def review(self) -> None:
         """Look at the graph, and subscribe afresh if the publishers need it."""
         self._quiet += 1
-        self._tried += 1
         self._reviews += 1
         offers: dict[str, bool] = {}
         # Counting costs far less than listing, which is left to once a second if nothing changed.
@@ -104,15 +109,10 @@ class Input:
         choice = self._choice
         if usable:
             kind = choice[0] if choice[0] in usable else usable[0]
-            # One process can hear one type at a time. A killed publisher lingers in the graph.
-            if len(usable) > 1 and min(self._quiet, self._tried) >= _PATIENCE:
-                kind = usable[usable.index(kind) - 1]
-            if len(usable) > 1:
-                clash = f'{self.topic} carries {" and ".join(usable)}; one is heard at a time'
-                self._report(f'types on {self.name}', clash)
             choice = kind, offers[kind]
-        # A volatile publisher would warn its user about a latched subscription.
-        wanted = self.enabled and (bool(usable) or not self._latched or self._reviews <= _PATIENCE)
+        others = [kind for kind in usable if kind != choice[0] and kind in self.takers]
+        self._hear_second(others[0] if others and self.enabled else '')
+        wanted = self.enabled
         changed, self._choice = choice != self._choice, choice
         if self._subscription and (changed or not wanted):
             # The EventsExecutor must let go of the old one before a new one is made.
@@ -120,6 +120,32 @@ class Input:
             self._subscription = None
         elif wanted and not self._subscription:
             self._subscribe()
+
+    def poll(self) -> None:
+        """Take the messages of a second type."""
+        if self._second:
+            for data in self._second[1].messages():
+                self._second[2](data)
+
+    def _hear_second(self, kind: str) -> None:
+        """One ROS context can hold one type for a topic, so the second needs another."""
+        if self._second and self._second[0] != kind:
+            self._second[1].close()
+            self._second = None
+        if kind and not self._second:
+            if not self._annex:
+                context = rclpy.Context()
+                context.init([], initialize_logging=False)
+                self._annex = Node(
+                    f'{self._node.get_name()}_{self.name}',
+                    namespace=self._node.get_namespace(),
+                    context=context,
+                    enable_rosout=False,
+                    start_parameter_services=False,
+                )
+            qos = profile(self._depth, reliable=False)
+            source = Polled(self._annex, get_message(kind), self.topic, qos)
+            self._second = kind, source, self._hearer(kind)
 
     def _subscribe(self) -> None:
         kind, reliable = self._choice
@@ -130,6 +156,12 @@ class Input:
         except (AttributeError, ImportError, ValueError):
             self._fail(f'{self.topic} carries {kind}, which is not installed here; source it')
             return
+        qos = profile(self._depth, reliable, self._latched)
+        self._subscription = self._node.create_subscription(
+            message_type, self.name, self._hearer(kind), qos, raw=self._raw
+        )
+
+    def _hearer(self, kind: str) -> Callable[[Any], None]:
         take = self.takers.get(kind) or self.takers[ANY_TYPE]
 
         def hear(message: Any) -> None:
@@ -143,15 +175,7 @@ class Input:
             else:
                 self.fault = ''
 
-        qos = QoSProfile(depth=self._depth)
-        if not reliable:
-            qos.reliability = ReliabilityPolicy.BEST_EFFORT
-        if self._latched:
-            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
-        self._tried = 0
-        self._subscription = self._node.create_subscription(
-            message_type, self.name, hear, qos, raw=self._raw
-        )
+        return hear
 
     def _fail(self, fault: str) -> None:
         self.fault = fault

@@ -3,10 +3,9 @@
 import importlib
 import signal
 import sys
-from pathlib import Path
 
-from .. import parameter_file
 from ..core import AckermannError
+from . import console
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -36,20 +35,26 @@ def tf_filter() -> int:
     return _run('tf_filter', 'TfFilterNode')
 
 
-def _run(module: str, name: str) -> int:
+def watchdog() -> int:
+    """Run watchdog_node."""
+    return _run('watchdog')
+
+
+def _run(module: str, name: str = '') -> int:
     # rclpy's own handlers close the context first, and then no stop command could be sent.
     # Ours go in before rclpy is imported, which takes long enough to be interrupted.
     received: list[int] = []
     for number in _SIGNALS:
         signal.signal(number, lambda number, frame: received.append(number))
-    from .spin import run
-
-    node_type = getattr(importlib.import_module(f'.{module}', __package__), name)
+    console.never_block()
+    code = importlib.import_module(f'.{module}', __package__)
     try:
-        for option, value in zip(sys.argv, sys.argv[1:]):
-            if option == '--params-file':
-                parameter_file.load(Path(value))
-        run(node_type, received)
+        if name:
+            from .spin import run
+
+            run(getattr(code, name), received)
+        else:
+            code.run(received)
     except AckermannError as error:
         print(f'{module}_node: error: {error}', file=sys.stderr)
         return 1

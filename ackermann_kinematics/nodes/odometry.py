@@ -11,10 +11,11 @@ from ..core.config.groups import ODOMETRY
 from ..core.vehicle.pose import yaw_of
 from ..wire import messages
 from ..wire.feedback import Feedback
-from .base import ERROR, OK, REVIEWS_A_SECOND, WARN, BaseNode, Health, sender, serialize
+from .base import ERROR, OK, REVIEWS_A_SECOND, WARN, BaseNode, Health
 from .clock import SimClock
 from .display import Display
 from .inputs import ANY_TYPE, Input
+from .serializing import sender, serialize
 
 
 class OdometryNode(BaseNode):
@@ -27,8 +28,8 @@ class OdometryNode(BaseNode):
         self._odometry = Odometry(
             settings, self._publish, self.report, restart_with_clock=simulated
         )
-        self._send_odom = sender(self.output(messages.ODOMETRY, 'odom'))
-        self._slip_angle = self.output(messages.FLOAT, 'slip_angle')
+        self._send_odom = self.output(messages.ODOMETRY, 'odom', own=True).send
+        self._slip_angle = self.output(messages.FLOAT, 'slip_angle').publisher
         self._send_tf = (
             sender(TransformBroadcaster(self).pub_tf) if settings.sensing.publish_tf else None
         )

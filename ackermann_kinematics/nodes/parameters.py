@@ -1,13 +1,33 @@
 """Declares a node's parameters from the table, and checks changes to them."""
 
+import json
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
+from .. import parameter_file
 from ..core import AckermannError, Settings
-from ..core.config.groups import GROUPS, PARAMETERS
+from ..core.config.groups import COMMAND, GROUPS, PARAMETERS
+
+
+def _options(flag: str) -> list[str]:
+    return [value for option, value in zip(sys.argv, sys.argv[1:]) if option == flag]
+
+
+def files() -> dict[str, dict[str, Any]]:
+    """Return the contents of each parameter file on the command line."""
+    return {name: parameter_file.load(Path(name)) for name in _options('--params-file')}
+
+
+def overrides() -> list[Any]:
+    """Return what the launch files give as `--set JSON`, which outranks every file's section."""
+    given = [item for text in _options('--set') for item in json.loads(text).items()]
+    return [Parameter(name, value=value) for name, value in given]
 
 
 def declare(node: Node, role: str, apply: Callable[[Settings], None]) -> Settings:
@@ -15,6 +35,10 @@ def declare(node: Node, role: str, apply: Callable[[Settings], None]) -> Setting
     # rclpy has no public way to list overrides that does not reject an empty list.
     given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
     settings = Settings(given)
+    for name, document in files().items() if role == COMMAND else ():
+        parameter_file.refuse_lost_limits(
+            document, name, node.get_fully_qualified_name(), settings
+        )
     if foreign := [name for name in settings.foreign if not node.has_parameter(name)]:
         node.get_logger().info(f'not parameters of this package: {", ".join(foreign)}')
     for group in GROUPS:

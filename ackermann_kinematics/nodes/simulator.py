@@ -8,8 +8,9 @@ from ..core.units import FASTEST, SECOND
 from ..sim.car import Car
 from ..sim.instruments import TOPICS, Recorder
 from ..wire import cdr, messages
-from .base import OK, BaseNode, Health, serialize
+from .base import OK, BaseNode, Health
 from .clock import SimClock
+from .serializing import serialize
 
 _LONGEST_STEP = 1.0
 
@@ -65,4 +66,4 @@ class SimulatorNode(BaseNode):
             duration = min((stamp - before) / SECOND, _LONGEST_STEP)
             self._car.step(duration, self._speed, self._steering, self._handbrake)
             for topic, data in self._record(self._car, stamp).items():
-                self._outputs[topic].publish(data)
+                self._outputs[topic].send(data)

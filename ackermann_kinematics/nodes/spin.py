@@ -2,7 +2,7 @@
 
 import gc
 import re
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 
 import rclpy
@@ -10,11 +10,14 @@ from rclpy.impl.implementation_singleton import rclpy_implementation as rcl
 from rclpy.signals import SignalHandlerOptions
 
 from ..core import AckermannError
+from . import parameters
 from .base import BaseNode
 
 
-def run(node_type: Callable[[], BaseNode], signals: Sized) -> None:
+def run(node_type: Callable[[], BaseNode], signals: Sequence[int]) -> None:
     """Run a node until it is done or `signals` is not empty. It always gets to `finish`."""
+    # rcl's own messages for a bad file do not name the cause.
+    parameters.files()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except (rcl.RCLError, rcl.RCLInvalidROSArgsError, rcl.UnknownROSArgsError) as error:

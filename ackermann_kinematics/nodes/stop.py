@@ -1,89 +1,93 @@
-"""The `stop` input, which also hears what was latched before the node started."""
+"""The `stop` input: it hears every kind of publisher, and tells the latch."""
 
-import math
 import time
 from collections.abc import Callable
-from typing import Any
 
-from .base import BaseNode
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from std_msgs.msg import Bool
 
+from ..core.command.latch import Latch, Memory
+from .polling import PolledBools, profile
+
+NAME = 'stop'
 _BOOL = 'std_msgs/msg/Bool'
-_HEAD_START = 0.45
-_LONGEST_DELIVERY = 8.0
-"""Seconds. After a node is killed, Fast DDS takes up to five to deliver to its successor."""
-_SETTLING = 3
-"""Reviews, after every latching publisher was heard, by which all they had kept has come."""
+_BACKLOG = 1000
 
 
 class StopInput:
-    """`on_change` hears whether the car must stand."""
+    """`poll` it on every beat and `review` it now and then. `on_change` hears the latch move."""
 
-    def __init__(self, node: BaseNode, on_change: Callable[[bool], None]) -> None:
-        self._on_change = on_change
-        self._live = self._engaged = self._stood = self._settled = False
-        self._kept = self._calm = 0
-        self._released = -math.inf
-        self._started = self._caught_up = time.monotonic()
-        node.listen('stop', {_BOOL: self._hear}, raw=False)
-        self._latched = node.listen('stop', {_BOOL: self._hear_kept}, raw=False, latched=True)
+    def __init__(self, node: Node, memory: Memory, on_change: Callable[[bool], None]) -> None:
+        self.latch = Latch(time.monotonic(), memory)
+        self.topic: str = node.resolve_topic_name(NAME)
+        self.fault = ''
+        """Why a publisher cannot be heard."""
+        self._node, self._on_change, self._told = node, on_change, False
+        # Both last as long as the node, so that no word falls between two subscriptions.
+        self._live = [self._subscribe(reliable, False) for reliable in (True, False)]
+        self._latched: PolledBools | None = None
+        self._latching: dict[bytes, bool] = {}
 
     @property
-    def had_head_start(self) -> bool:
-        """Whether there has been time to discover a publisher."""
-        return time.monotonic() - self._started >= _HEAD_START
-
-    def review(self) -> None:
-        """Follow the graph, which can show a publisher only after its message has come."""
-        if not self._young:
-            return
-        self._calm = 0 if len(self._latched.offers()) > self._kept else self._calm + 1
-        if not self._engaged and self._contested():
-            self._announce()
-        if self._calm >= _SETTLING:
-            self._stood = self._engaged
-
-    def pending(self) -> bool:
-        """Return whether, before the first command, a latching publisher is still to be heard."""
-        if self._settled or len(self._latched.offers()) <= self._kept:
-            self._caught_up = time.monotonic()
-            return False
-        return time.monotonic() - self._caught_up < _LONGEST_DELIVERY
+    def waiting(self) -> bool:
+        """Whether commands wait for a latching publisher to be heard."""
+        return self.latch.awaits(time.monotonic(), len(self._latching))
 
     def admits(self) -> bool:
-        """Return whether a command that has just come may be looked at."""
-        self._settled = self._settled or not self.pending()
-        return self._settled
+        """Return whether a command that has just come may be obeyed."""
+        if not self.latch.calling:
+            return True
+        self.review()
+        return self.latch.admits(time.monotonic(), len(self._latching))
 
-    @property
-    def _young(self) -> bool:
-        return time.monotonic() - self._started < _LONGEST_DELIVERY
+    def review(self) -> None:
+        """Follow the latching publishers."""
+        self._survey()
+        self.poll()
 
-    def _hear(self, message: Any) -> None:
-        self._live = self._engaged = message.data
-        self._released = -math.inf if message.data else time.monotonic()
-        self._announce()
+    def poll(self) -> None:
+        """Take the words that have come."""
+        latch = self.latch
+        for source in self._live:
+            while taken := source.take():
+                if latch.engaged and not taken[2]:
+                    # Whether this releases the car depends on who latches at this moment.
+                    self._survey()
+                latch.hear(*taken)
+                self._tell()
+        while self._latched and (taken := self._latched.take()):
+            latch.hear_latched(time.monotonic(), *taken)
+        self._tell()
 
-    def _hear_kept(self, message: Any) -> None:
-        """A kept false may be old, so it releases neither a live stop nor another publisher's."""
-        self._kept += 1
-        if self._kept <= len(self._latched.offers()):
-            self._calm = 0
-        also_heard_live = time.monotonic() - self._released < 1
-        if message.data or also_heard_live or len(self._latched.offers()) <= 1:
-            self._engaged = message.data or self._live
-        self._announce()
+    def _tell(self) -> None:
+        if self.latch.engaged != self._told:
+            self._told = not self._told
+            self._on_change(self._told)
 
-    def _announce(self) -> None:
-        self._engaged = self._engaged or self._contested()
-        self._stood = self._stood or self._engaged
-        self._on_change(self._engaged)
+    def _survey(self) -> None:
+        found = self._node.count_publishers(self.topic) and (
+            self._node.get_publishers_info_by_topic(NAME)
+        )
+        self.fault, latching = '', {}
+        for publisher in found or ():
+            if publisher.topic_type != _BOOL:
+                self.fault = f'{self.topic} takes {_BOOL}, and cannot hear {publisher.topic_type}'
+            elif publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
+                reliable = publisher.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT
+                latching[bytes(publisher.endpoint_gid)] = reliable
+        before, self._latching = self._latching, latching
+        if latching == before:
+            return
+        engaged, reliable = self.latch.engaged, all(latching.values())
+        if engaged:
+            self.latch.call_roll(time.monotonic())
+        if self._latched and (engaged or not latching or reliable != all(before.values())):
+            self._latched.close()
+            self._latched = None
+        # A latched subscription makes every volatile publisher warn, so it waits for a need.
+        if latching and not self._latched:
+            self._latched = self._subscribe(reliable, True)
 
-    def _contested(self) -> bool:
-        """Return whether a false may be another publisher's old one, however it was heard.
-
-        Cyclone now and then gives a kept message to the volatile subscription too.
-        """
-        if not (self._stood and self._young):
-            return False
-        publishers = len(self._latched.offers())
-        return publishers > 1 and (publishers > self._kept or self._calm < _SETTLING)
+    def _subscribe(self, reliable: bool, latched: bool) -> PolledBools:
+        return PolledBools(self._node, Bool, NAME, profile(_BACKLOG, reliable, latched))

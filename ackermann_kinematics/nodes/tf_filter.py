@@ -11,7 +11,7 @@ class TfFilterNode(BaseNode):
 
     def __init__(self) -> None:
         super().__init__('ackermann_tf_filter')
-        self._output = self.output(messages.TF, '/tf', depth=100)
+        self._output = self.output(messages.TF, '/tf', depth=100).publisher
         self.listen('recorded_tf', {messages.TF: self._hear}, raw=False)
 
     def _hear(self, message: Any) -> None:

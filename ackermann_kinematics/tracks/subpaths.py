@@ -101,17 +101,21 @@ class SubPaths:
     def errors(
         self, track: Track, mount: Mount, reference: Track | None = None
     ) -> tuple[Array, Array]:
-        """Return each sub-path's end error, along the track's own axes, and its heading error."""
+        """Return each sub-path's end error, along the axes of its start, and its heading error.
+
+        Along the whole track's axes, errors would turn with every change to an earlier heading.
+        """
         reference = reference or self.reference
         own = self.seen(track, mount)
         assert own.yaw is not None
         ours, theirs = self._chords(own), self._chords(reference)
+        to_start = np.exp(-1j * own.yaw[self.first])
         if reference.yaw is None:
             turn = self._match(own.position, reference.position)
-            return ours - theirs * turn, np.zeros(len(ours))
+            return (ours - theirs * turn) * to_start, np.zeros(len(ours))
         apart = own.yaw - reference.yaw
         heading = apart[self.last] - apart[self.first]
-        return ours - theirs * np.exp(1j * apart[self.first]), heading
+        return (ours - theirs * np.exp(1j * apart[self.first])) * to_start, heading
 
     def seen(self, track: Track, mount: Mount) -> Track:
         """Return `track` as the reference sensor would have seen it."""

@@ -13,6 +13,7 @@ TF = 'tf2_msgs/msg/TFMessage'
 JOINT_STATE = 'sensor_msgs/msg/JointState'
 IMU = 'sensor_msgs/msg/Imu'
 DRIVE = 'ackermann_msgs/msg/AckermannDriveStamped'
+TWIST, TWIST_STAMPED = 'geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped'
 FLOAT = 'std_msgs/msg/Float64'
 
 _OUT_OF_PLANE = 0.01

@@ -252,3 +252,9 @@ def test_real_cars(logs, tmp_path):
     assert (
         0.85 <= np.mean(np.concatenate([car.coverage(every=40) for car in cars.values()])) <= 0.99
     )
+
+
+def test_a_long_drive_gives_the_true_terms(ackermann, tmp_path):
+    course = trials.course(random.Random(4), 660)
+    bags.write(tmp_path / 'a', bags.drive(CAR, HIDDEN | {'rate': 20}, course, imu=False))
+    assert recovers(calibrate(ackermann, 'a', '--reference', 'reference')[0])

@@ -58,16 +58,15 @@ def test_three_cars_do_not_hear_each_other(ros):
     assert links(shared) == {('a/odom', 'a/base_link'), ('no/odom', 'no/base_link')}
 
 
-def test_the_vesc_command_in_its_file(ros):
+def test_the_vesc_command_in_its_file_goes_through_the_mux(ros):
     file = ROOT / 'config/f1tenth_vesc.yaml'
-    remaps = dict(re.findall(r'(\w+_topic):=(\w+)', file.read_text())[:2])
+    remaps = dict(re.findall(r'(\w+_topic):=(\w+)', file.read_text()))
     ros.launch('bringup', params_file=file, namespace=ros.namespace, **remaps)
-    heard, commands = (
-        ros.listen(AckermannDriveStamped, 'ackermann_cmd'),
-        ros.publisher(AckermannDriveStamped, 'drive'),
-    )
+    heard = ros.listen(AckermannDriveStamped, 'drive')
+    commands = ros.publisher(AckermannDriveStamped, 'auto_cmd')
     ros.until(lambda: heard and heard[-1].drive.speed == 1, lambda: commands.publish(drive(1, -1)))
     assert heard[-1].drive.steering_angle == approx(-0.263)
+    assert not ros.node.count_publishers('ackermann_cmd')
 
 
 def test_a_missing_file_or_a_failed_node_ends_the_launch(ros):

@@ -2,12 +2,12 @@ import math
 from math import degrees, radians
 
 import pytest
-from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
+from ackermann_msgs.msg import AckermannDriveStamped
 from geometry_msgs.msg import Twist, TwistStamped
 from pytest import approx
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Bool, Float64, Float64MultiArray, String
+from std_msgs.msg import Float64, Float64MultiArray, String
 
 from support.cars import (
     D_ANGLES,
@@ -20,17 +20,16 @@ from support.cars import (
     STEERING,
     D,
 )
-from support.ros import BEST_EFFORT, LATCHED, RELIABLE, clock, drive, nanoseconds, twist
-
-
-def state(message):
-    return (*message.position[:2], *message.velocity[2:])
-
-
-def reaches(ros, heard, expected, repeat=None):
-    """Wait for a new output with these angles and wheel rates."""
-    heard.clear()
-    ros.until(lambda: any(state(m) == approx(expected, abs=1e-5) for m in heard[-5:]), repeat)
+from support.ros import (
+    BEST_EFFORT,
+    RELIABLE,
+    clock,
+    drive,
+    nanoseconds,
+    reaches,
+    state,
+    twist,
+)
 
 
 @pytest.mark.parametrize('track', [1, 1.6])
@@ -123,67 +122,6 @@ def test_bad_commands_are_reported_once_and_the_node_lives(ros):
     assert node.poll() is None
 
 
-def test_stop_and_a_latched_stop_after_a_restart(ros):
-    stop = ros.publisher(Bool, 'stop', LATCHED, wait=False)
-    commands = ros.publisher(AckermannDrive, 'ackermann_cmd', wait=False)
-    heard = ros.listen(JointState, 'joint_commands')
-
-    def push():
-        commands.publish(drive(1, D).drive)
-
-    first = ros.start('command')
-    reaches(ros, heard, (*D_ANGLES, 8.5, 11.5), push)
-    stop.publish(Bool(data=True))
-    ros.says('stopped', push)
-    reaches(ros, heard, (*D_ANGLES, 0, 0), push)
-    first.kill()
-    ros.start('command', remaps=['joint_commands:=respawned'])
-    heard = ros.listen(JointState, 'respawned')
-    ros.after(heard, 100, push)
-    assert not any(message.velocity[2] for message in heard)
-    stop.publish(Bool(data=False))
-    reaches(ros, heard, (*D_ANGLES, 8.5, 11.5), push)
-
-
-@pytest.mark.parametrize('stopping', [0, 1])
-def test_a_kept_false_does_not_release_another_publishers_stop(ros, stopping):
-    stops = [ros.publisher(Bool, 'stop', LATCHED, wait=False) for _ in range(2)]
-    stops[1 - stopping].publish(Bool(data=False))
-    stops[stopping].publish(Bool(data=True))
-    ros.start('command')
-    heard, commands = ros.listen(JointState, 'joint_commands'), ros.publisher(Twist, 'cmd_vel')
-    ros.says('stopped', lambda: commands.publish(twist(1, 0)))
-    assert not any(message.velocity[2] for message in heard)
-
-    def release():
-        stops[stopping].publish(Bool(data=False))
-        commands.publish(twist(1, 0))
-
-    reaches(ros, heard, (0, 0, 10, 10), release)
-
-
-def test_a_latching_publishers_first_false_is_taken_as_old_though_heard_live(ros):
-    ros.publisher(Bool, 'stop', LATCHED, wait=False).publish(Bool(data=True))
-    other = ros.publisher(Bool, 'stop', LATCHED, wait=False)
-    ros.start('command')
-    heard, commands = ros.listen(JointState, 'joint_commands'), ros.publisher(Twist, 'cmd_vel')
-    ros.until(lambda: other.get_subscription_count() == 2)
-    ros.after(heard, 25)
-    other.publish(Bool(data=False))
-    ros.after(heard, 75, lambda: commands.publish(twist(1, 0)))
-    assert not any(message.velocity[2] for message in heard)
-    ros.says('stopped')
-
-
-def test_a_latching_publisher_that_has_said_nothing_does_not_block_the_car(ros):
-    ros.publisher(Bool, 'stop', LATCHED, wait=False)
-    ros.start('command')
-    heard = ros.listen(JointState, 'joint_commands')
-    ros.says('yet to be heard')
-    commands = ros.publisher(Twist, 'cmd_vel')
-    reaches(ros, heard, (0, 0, 10, 10), lambda: commands.publish(twist(1, 0)))
-
-
 def test_a_lost_joystick_brakes_though_nav2_still_drives(ros):
     ros.start('command', command_timeout=1.5)
     heard = ros.listen(JointState, 'joint_commands')
@@ -254,16 +192,12 @@ def test_rates_and_the_timeout_follow_a_fast_simulated_clock(ros):
     assert [speeds[time] for time in (8000, 8200, 8500)] == approx([2, 1.2, 0])
 
 
-def test_commands_and_the_clock_never_wait_for_a_lost_message_but_stop_does(ros):
+def test_commands_and_the_clock_never_wait_for_a_lost_message(ros):
     Stepped(ros)
     ros.publisher(Twist, 'cmd_vel')
-    ros.publisher(Bool, 'stop')
-    expected = dict.fromkeys(('ackermann_cmd', 'cmd_vel', 'clock'), BEST_EFFORT) | {
-        'stop': RELIABLE
-    }
-    for topic, qos in expected.items():
+    for topic in ('ackermann_cmd', 'cmd_vel', 'clock'):
         found = ros.node.get_subscriptions_info_by_topic(f'{ros.namespace}/{topic}')
-        assert {info.qos_profile.reliability for info in found} == {qos.reliability}
+        assert {info.qos_profile.reliability for info in found} == {BEST_EFFORT.reliability}
 
 
 @pytest.mark.parametrize('fault', ['stalls', 'jumps back', 'jumps forward'])
@@ -292,3 +226,41 @@ def test_limits_change_at_run_time_as_a_whole(ros):
     reaches(ros, heard, (0, 0, 20, 20), lambda: commands.publish(drive(2)))
     assert ros.set('ackermann_command', max_speed=1).successful
     reaches(ros, heard, (0, 0, 10, 10))
+
+
+@pytest.mark.parametrize(('output', 'kind'), [('twist', Twist), ('twist_stamped', TwistStamped)])
+def test_a_twist_output_carries_the_limits(ros, output, kind):
+    ros.start('command', outputs=[output], max_speed=0.5, max_steering_right=D)
+    heard, commands = ros.listen(kind, 'limited_cmd_vel'), ros.publisher(Twist, 'cmd_vel')
+
+    def last():
+        body = getattr(heard[-1], 'twist', heard[-1])
+        return body.linear.x, body.angular.z
+
+    ros.until(
+        lambda: heard and last() == approx((-0.5, 0.25)), lambda: commands.publish(twist(-2, 9))
+    )
+    ros.until(lambda: last() == (0, 0))
+
+
+def test_it_says_when_nobody_hears_it_and_when_another_node_commands_the_motors(ros):
+    ros.start('command')
+    commands = ros.publisher(Twist, 'cmd_vel')
+    status = ros.says('commands reach no motor', lambda: commands.publish(twist(1, 0)))
+    assert 'joint_commands' in status.message
+    ros.listen(JointState, 'joint_commands')
+    ros.says('driving', lambda: commands.publish(twist(1, 0)))
+    ros.publisher(JointState, 'joint_commands', wait=False)
+    ros.says('joint_commands is also published by test')
+
+
+def test_twists_are_heard_beside_a_publisher_of_the_other_type(ros):
+    ros.start('command', command_timeout=60)
+    heard = ros.listen(JointState, 'joint_commands')
+    keyboard = ros.commander(Twist)
+    topic, kind = f'{ros.namespace}/cmd_vel', 'geometry_msgs/msg/TwistStamped'
+    ros.run('ros2', 'topic', 'pub', '-r', '0.5', topic, kind, '{twist: {linear: {x: 9}}}')
+    for speed in (1, 2):
+        reaches(ros, heard, (0, 0, 90, 90))
+        keyboard.publish(twist(speed, 0))
+        reaches(ros, heard, (0, 0, 10 * speed, 10 * speed))

@@ -1,7 +1,11 @@
 """Starting with a bad set-up, and stopping."""
 
+import os
+import pty
 import signal
 import sys
+import termios
+import time
 
 import pytest
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -9,8 +13,8 @@ from pytest import approx
 from sensor_msgs.msg import JointState
 
 from support import faults
-from support.cars import CAR, D
-from support.ros import drive, nanoseconds
+from support.cars import CAR, LOCK_ANGLES, D
+from support.ros import drive, executable, nanoseconds, reaches
 
 
 @pytest.mark.parametrize(
@@ -105,3 +109,37 @@ def test_it_brakes_when_the_network_parts_and_passes_on_no_old_command_after(ros
     # The benchmark holds these to a tick or so; a test may share its cores.
     assert 0.45 < gaps[0] < 2
     assert oldest < 75
+
+
+def test_a_terminal_that_takes_no_output_does_not_keep_the_car_from_braking(ros):
+    terminal, stream = pty.openpty()
+    ros.callback(os.close, terminal)
+    node = ros.run(
+        'sh',
+        '-c',
+        'exec "$@" >"$0" 2>&1',
+        os.ttyname(stream),
+        executable('command_node'),
+        *ros.arguments(CAR),
+    )
+    heard, commands = ros.listen(JointState, 'joint_commands'), ros.commander()
+    termios.tcflow(stream, termios.TCOOFF)
+    # Saturating and then timing out are both logged.
+    reaches(ros, heard, (*LOCK_ANGLES, 7.36634, 12.63366), lambda: commands.publish(drive(1, 1.5)))
+    reaches(ros, heard, (*LOCK_ANGLES, 0, 0))
+    node.send_signal(signal.SIGINT)
+    assert node.wait(60) == 0
+    os.close(stream)
+
+
+def test_commands_that_queued_during_a_stall_are_dropped_and_the_reviews_go_on(ros):
+    node = ros.start('command')
+    heard, commands = ros.listen(JointState, 'joint_commands'), ros.commander()
+    node.send_signal(signal.SIGSTOP)
+    for _ in range(10):
+        commands.publish(drive(1))
+    time.sleep(1)
+    node.send_signal(signal.SIGCONT)
+    ros.says('dropped the queued commands')
+    ros.after(heard, 30)
+    assert not any(message.velocity[2] for message in heard)

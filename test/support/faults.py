@@ -15,7 +15,7 @@ from nav_msgs.msg import Odometry
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import JointState
 
-from ackermann_kinematics.nodes.base import serialize
+from ackermann_kinematics.nodes.serializing import serialize
 from ackermann_kinematics.wire import cdr, messages
 
 from .cars import CAR, NAMES, SECOND

@@ -17,6 +17,7 @@ from ackermann_msgs.msg import AckermannDriveStamped
 from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
+from pytest import approx
 from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
@@ -71,6 +72,16 @@ def joint_state(seconds, names, positions=(), velocities=()):
 def pose_of(odometry):
     p, q = odometry.pose.pose.position, odometry.pose.pose.orientation
     return p.x, p.y, math.remainder(2 * math.atan2(q.z, q.w), math.tau)
+
+
+def state(message):
+    return (*message.position[:2], *message.velocity[2:])
+
+
+def reaches(ros, heard, expected, repeat=None):
+    """Wait for a new output with these angles and wheel rates."""
+    heard.clear()
+    ros.until(lambda: any(state(m) == approx(expected, abs=1e-5) for m in heard[-5:]), repeat)
 
 
 class Process(subprocess.Popen):
