@@ -118,7 +118,7 @@ def test_the_ekf_owns_the_transform_and_the_gyro():
 
 def test_two_files_put_end_to_end_are_merged(read, tmp_path):
     first = '/**:\n  ros__parameters:\n    max_speed: 1  # slow\n    wheelbase: 9\n'
-    assert dict(read(first + CLEAN)) == dict(read(CLEAN, 'max_speed:=1'))
+    assert dict(read(CLEAN, 'max_speed:=1')) == dict(read(first + CLEAN))
     save(tmp_path / 'car.yaml', {'speed_gain': 1.1}, tmp_path / 'out.yaml')
     assert dict(read_settings(tmp_path / 'out.yaml')) == dict(
         read(CLEAN, 'max_speed:=1', 'speed_gain:=1.1')

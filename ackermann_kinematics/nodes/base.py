@@ -69,8 +69,16 @@ class BaseNode(Node):  # type: ignore[misc]
 
     def listen(self, topic: str, takers: Mapping[str, Callable[[Any], None]], **how: Any) -> Input:
         """Add an Input."""
-        self.inputs.append(Input(self, self.report, topic, takers, **how))
-        return self.inputs[-1]
+        source = Input(self, self.report, topic, takers, **how)
+        for other in self.inputs:
+            if other.topic == source.topic and ANY_TYPE not in (*takers, *other.takers):
+                raise AckermannError(
+                    f'{other.name} and {source.name} both resolve to {source.topic}, '
+                    'but carry different types; give each its own name'
+                )
+        self.inputs.append(source)
+        source.subscribe()
+        return source
 
     def output(self, type_name: str, topic: str, depth: int = 10, *, own: bool = False) -> Output:
         """Add an Output. On a topic that is this node's `own`, another publisher is a fault."""
@@ -96,20 +104,13 @@ class BaseNode(Node):  # type: ignore[misc]
             self.get_logger().warning(text)
 
     def check_topics(self) -> None:
-        """Refuse remappings that feed the node its own output, or put two types on one name."""
+        """Refuse remappings that feed the node its own output."""
         outputs = {publisher.topic_name for publisher in self.publishers}
-        seen: dict[str, Input] = {}
         for source in self.inputs:
             if source.topic in outputs:
                 raise AckermannError(
                     f'{source.topic} is both an output and the input {source.name}; '
                     f'give the input another name, with -r {source.name}:=NAME'
-                )
-            other = source if ANY_TYPE in source.takers else seen.setdefault(source.topic, source)
-            if other.name != source.name:
-                raise AckermannError(
-                    f'{other.name} and {source.name} both resolve to {source.topic}, '
-                    'but carry different types; give each its own name'
                 )
 
     def review(self) -> None:

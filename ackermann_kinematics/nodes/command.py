@@ -41,7 +41,7 @@ class CommandNode(BaseNode):
         self._stop = StopInput(self, before.stop if before else Memory(), self._hear_stop)
         self._awake = time.monotonic()
         self._beat_due = self._deaf_until = 0.0
-        self._answered = False
+        self._quiet_until = 0
         drives = {
             messages.DRIVE: partial(self._hear_drive, cdr.numbers_reader('5f', stamped=True)),
             'ackermann_msgs/msg/AckermannDrive': partial(
@@ -60,6 +60,7 @@ class CommandNode(BaseNode):
             for topic, takers in (('ackermann_cmd', drives), ('cmd_vel', twists))
         ]
         period = 1 / self.settings.commands.rate
+        self._nearly_a_tick = round(0.95 * period * SECOND)
         self.time.every(period, self._tick)
         if isinstance(self.time, SimClock):
             self.time.on_break = self._end_command
@@ -156,9 +157,10 @@ class CommandNode(BaseNode):
 
     def _obey(self, command: Callable[..., bool], *values: float) -> None:
         heeded = self._wake() >= self._deaf_until and self._stop.admits() and not self.time.stalled
-        if heeded and command(self.time.elapsed(), *values):
+        if heeded and command(now := self.time.elapsed(), *values):
             self._publish()
-            self._answered = True
+            # This answer stands in for a tick that is about to come.
+            self._quiet_until = now + self._nearly_a_tick
 
     def _hear_stop(self, engaged: bool) -> None:
         self._commander.stop(self.time.elapsed(), engaged)
@@ -203,11 +205,9 @@ class CommandNode(BaseNode):
     def _tick(self) -> None:
         if not isinstance(self.time, SimClock):
             self._pulse()
-        # The answer to a command stands in for the next tick.
-        if not self._answered:
-            self._commander.advance(self.time.elapsed())
+        if (now := self.time.elapsed()) >= self._quiet_until:
+            self._commander.advance(now)
             self._publish()
-        self._answered = False
 
     def _publish(self) -> None:
         limiter = self._commander.limiter

@@ -58,7 +58,6 @@ class Input:
         self._annex: Any = None
         self._second: tuple[str, Polled, Callable[[Any], None]] | None = None
         self._choice = next(iter(takers)), reliable
-        self._subscribe()
 
     @property
     def silent(self) -> bool:
@@ -119,7 +118,7 @@ class Input:
             self._node.destroy_subscription(self._subscription)
             self._subscription = None
         elif wanted and not self._subscription:
-            self._subscribe()
+            self.subscribe()
 
     def poll(self) -> None:
         """Take the messages of a second type."""
@@ -147,7 +146,8 @@ class Input:
             source = Polled(self._annex, get_message(kind), self.topic, qos)
             self._second = kind, source, self._hearer(kind)
 
-    def _subscribe(self) -> None:
+    def subscribe(self) -> None:
+        """Start listening, in the way that suits the publishers seen so far."""
         kind, reliable = self._choice
         if kind == ANY_TYPE or not self.enabled:
             return

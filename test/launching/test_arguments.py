@@ -16,7 +16,8 @@ from launch_ros.actions import PushRosNamespace
 
 def generate_launch_description():
     def car(**more):
-        return IncludeLaunchDescription({bringup!r}, launch_arguments=more.items())
+        return IncludeLaunchDescription({bringup!r}, launch_arguments=[
+            ('params_file', LaunchConfiguration('params_file')), *more.items()])
 
     own = LaunchConfiguration('namespace')
     return LaunchDescription([

@@ -27,7 +27,7 @@ from sensor_msgs.msg import JointState
 
 from .cars import CAR, SECOND
 
-PATIENCE = 60
+PATIENCE = int(os.environ.get('ACKERMANN_PATIENCE', 60))
 RELIABLE = QoSProfile(depth=2000)
 BEST_EFFORT = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
