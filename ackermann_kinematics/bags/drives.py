@@ -19,7 +19,7 @@ def record(bag: Bag, settings: Settings, reference_name: str, topics: Topics) ->
     samples = Samples()
 
     def keep(interval: Interval) -> None:
-        stamp, duration, speed, steering, place, rate, unlearnt, share = interval
+        stamp, duration, speed, steering, place, (rate, unlearnt, share) = interval[:6]
         samples.add(stamp, bag.arrival, duration, speed, steering, rate, unlearnt, share, *place)
 
     sensors = Sensors(settings, keep, bag.report)
@@ -31,7 +31,7 @@ def record(bag: Bag, settings: Settings, reference_name: str, topics: Topics) ->
     )
     where: Any = tuple(place) if np.any(place) else CENTRE
     readings = Interval(
-        seconds(stamps, stamps[0]), duration, speed, steering, where, rate, unlearnt, share
+        seconds(stamps, stamps[0]), duration, speed, steering, where, (rate, unlearnt, share)
     )
     return (
         Drive(settings.geometry, readings, *reference.track(stamps, arrivals))

@@ -50,7 +50,7 @@ def replay(
     )
     bag.play([*feed(bag, settings, odometry.sensors, topics or Topics()), *also])
     check_heard(bag, odometry.sensors)
-    if (gyro := odometry.sensors.gyro) and gyro.signal.age == math.inf:
+    if settings.calibration.use_imu and not odometry.sensors.gyro.samples:
         bag.report('gyro', f'use_imu is true, but {bag.path} gives no gyro; turned by steering')
     assert odometry.estimate
     return Summary(poses, distance, odometry.estimate)

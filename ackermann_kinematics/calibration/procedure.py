@@ -62,7 +62,7 @@ class Calibration:
 def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
     """Fit the drives, which have a reference each or else a gyro."""
     by_gyro = drives[0].reference is None
-    has_gyro = all(np.mean(drive.readings.gyro_share) > 0.5 for drive in drives)
+    has_gyro = all(np.mean(drive.readings.gyro[2]) > 0.5 for drive in drives)
     if by_gyro and not has_gyro:
         raise AckermannError('there is no usable gyro to calibrate against; give --reference')
     problem = Problem(drives, settings)

@@ -1,5 +1,6 @@
 """What every node has: parameters, a clock, adaptive inputs, a throttled log and diagnostics."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -36,6 +37,8 @@ class BaseNode(Node):  # type: ignore[misc]
         self.inputs: list[Input] = []
         self.unheard: list[str] = []
         """The topics of the `own` outputs that nobody listens to."""
+        self.shared_topics: set[str] = set()
+        """Topics that the node both writes and reads, knowing its own messages."""
         self._own_outputs: list[Output] = []
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._logged: dict[str, float] = {}
@@ -47,7 +50,7 @@ class BaseNode(Node):  # type: ignore[misc]
             # rclpy's own subscription to /clock would cost more than the node's work.
             for subscription in list(self.subscriptions):
                 self.destroy_subscription(subscription)
-        self.time = SimClock(self.listen) if simulated else WallClock(self.timer)
+        self.time = SimClock(self.timer, self.listen) if simulated else WallClock(self.timer)
         self._diagnostics = self.create_publisher(DiagnosticArray, '/diagnostics', 10)
         self.timer(1 / REVIEWS_A_SECOND, self.review)
 
@@ -90,10 +93,21 @@ class BaseNode(Node):  # type: ignore[misc]
     def timer(self, period: float, callback: Callable[[], None]) -> Any:
         """Return a timer on the steady clock.
 
-        Never reset one under traffic: the EventsExecutor then fires the others early, and
-        repeatedly, after which they are silent for as long.
+        When any timer is reset, the EventsExecutor may fire a due one several times over, and
+        then leaves it silent for as many periods. So a repeat starts its period afresh.
         """
-        return self.create_timer(period, callback, clock=self._steady)
+        last = -math.inf
+
+        def fire() -> None:
+            nonlocal last
+            last, before = time.monotonic(), last
+            if last - before > period / 10:
+                callback()
+            else:
+                timer.reset()
+
+        timer = self.create_timer(period, fire, clock=self._steady)
+        return timer
 
     def report(self, kind: str, text: str) -> None:
         """Show a problem in the diagnostics, and log each kind at most every few seconds."""
@@ -105,7 +119,7 @@ class BaseNode(Node):  # type: ignore[misc]
 
     def check_topics(self) -> None:
         """Refuse remappings that feed the node its own output."""
-        outputs = {publisher.topic_name for publisher in self.publishers}
+        outputs = {publisher.topic_name for publisher in self.publishers} - self.shared_topics
         for source in self.inputs:
             if source.topic in outputs:
                 raise AckermannError(

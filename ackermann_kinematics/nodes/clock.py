@@ -5,21 +5,25 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.units import SECOND
-from ..wire import cdr
+from ..wire import cdr, messages
 from .inputs import Input
 
-_read_clock = cdr.numbers_reader('iI', stamped=False)
+Timer = Callable[[float, Callable[[], None]], Any]
 
 
 class WallClock:
     """`stamp` is for headers. `elapsed` never goes back, and is for durations."""
 
-    def __init__(self, timer: Callable[[float, Callable[[], None]], Any]) -> None:
+    def __init__(self, timer: Timer) -> None:
         self.stamp: Callable[[], int] = time.time_ns
         self.elapsed: Callable[[], int] = time.monotonic_ns
         self.stalled = False
-        self.every = timer
-        """Takes a period in seconds, and what to call that often."""
+        self._timer = timer
+
+    def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
+        """Call back regularly. Return a function that starts the period afresh."""
+        restart: Callable[[], None] = self._timer(period, callback).reset
+        return restart
 
 
 class SimClock(WallClock):
@@ -28,19 +32,24 @@ class SimClock(WallClock):
     `on_break` hears the reason when the clock stalls or jumps back.
     """
 
-    def __init__(self, listen: Callable[..., Input]) -> None:
-        super().__init__(self._every)
+    def __init__(self, timer: Timer, listen: Callable[..., Input]) -> None:
+        super().__init__(timer)
         self.stamp, self.elapsed = lambda: self._stamp, lambda: self._elapsed
         self.stalled = True
         self.on_break: Callable[[str], None] = lambda reason: None
         self._stamp = self._elapsed = self._due = self._period = 0
         self._moved = self._checked = time.monotonic_ns()
         self._callback: Callable[[], None] | None = None
-        takers = {'rosgraph_msgs/msg/Clock': self._hear}
+        takers = {messages.CLOCK: self._hear}
         self.input = listen('/clock', takers, depth=1, reliable=False)
 
-    def _every(self, period: float, callback: Callable[[], None]) -> None:
+    def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
         self._period, self._callback = round(period * SECOND), callback
+
+        def restart() -> None:
+            self._due = self._elapsed + self._period
+
+        return restart
 
     def check(self, patience: float) -> None:
         """Notice a stall of `patience` seconds. During one, `elapsed` follows the steady clock."""
@@ -63,8 +72,7 @@ class SimClock(WallClock):
         self._stamp, self._moved = stamp, time.monotonic_ns()
 
     def _hear(self, data: bytes) -> None:
-        seconds, nanoseconds = _read_clock(data)
-        stamp = seconds * SECOND + nanoseconds
+        stamp = cdr.read_clock(data)
         step, self._stamp = stamp - self._stamp, stamp
         if step:
             self._moved, self.stalled = time.monotonic_ns(), False

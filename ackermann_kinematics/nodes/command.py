@@ -24,6 +24,7 @@ from .serializing import serialize
 from .stop import StopInput
 
 _LONGEST_BRAKE = 3 * SECOND
+_PULSE = 0.015
 _DRAINING = 0.2
 """Seconds after a stall in which the commands that queued during it are still coming in."""
 
@@ -40,8 +41,7 @@ class CommandNode(BaseNode):
         before = self._heartbeat.read()
         self._stop = StopInput(self, before.stop if before else Memory(), self._hear_stop)
         self._awake = time.monotonic()
-        self._beat_due = self._deaf_until = 0.0
-        self._quiet_until = 0
+        self._beat_due = self._deaf_until = self._pulse_due = 0.0
         drives = {
             messages.DRIVE: partial(self._hear_drive, cdr.numbers_reader('5f', stamped=True)),
             'ackermann_msgs/msg/AckermannDrive': partial(
@@ -60,8 +60,7 @@ class CommandNode(BaseNode):
             for topic, takers in (('ackermann_cmd', drives), ('cmd_vel', twists))
         ]
         period = 1 / self.settings.commands.rate
-        self._nearly_a_tick = round(0.95 * period * SECOND)
-        self.time.every(period, self._tick)
+        self._restart_tick = self.time.every(period, self._tick)
         if isinstance(self.time, SimClock):
             self.time.on_break = self._end_command
         if isinstance(self.time, SimClock) or period > PERIOD:
@@ -133,7 +132,7 @@ class CommandNode(BaseNode):
                 self._publish()
                 time.sleep(0.02)
             # Only Ctrl-C shows that someone means to start afresh.
-            if signal.SIGINT in self.signals[:1] or not any(self._stop.latch.memory[:2]):
+            if set(self.signals) == {signal.SIGINT} or not any(self._stop.latch.memory[:2]):
                 self._heartbeat.remove()
             deadline = time.monotonic() + 1
             for output in self._outputs:
@@ -156,11 +155,14 @@ class CommandNode(BaseNode):
         self._obey(self._commander.twist, speed, twist[5])
 
     def _obey(self, command: Callable[..., bool], *values: float) -> None:
-        heeded = self._wake() >= self._deaf_until and self._stop.admits() and not self.time.stalled
-        if heeded and command(now := self.time.elapsed(), *values):
+        now = self._wake()
+        heeded = now >= self._deaf_until and self._stop.admits() and not self.time.stalled
+        if heeded and command(self.time.elapsed(), *values):
             self._publish()
-            # This answer stands in for a tick that is about to come.
-            self._quiet_until = now + self._nearly_a_tick
+            self._restart_tick()
+            # Quick commands keep the tick from ever coming.
+            if now >= self._pulse_due:
+                self._pulse()
 
     def _hear_stop(self, engaged: bool) -> None:
         self._commander.stop(self.time.elapsed(), engaged)
@@ -190,7 +192,7 @@ class CommandNode(BaseNode):
 
     def _pulse(self) -> None:
         """Do what must go on whatever the output rate and the simulated clock do."""
-        self._wake()
+        self._pulse_due = self._wake() + _PULSE
         self._stop.poll()
         for source in self._sources:
             source.poll()
@@ -205,9 +207,8 @@ class CommandNode(BaseNode):
     def _tick(self) -> None:
         if not isinstance(self.time, SimClock):
             self._pulse()
-        if (now := self.time.elapsed()) >= self._quiet_until:
-            self._commander.advance(now)
-            self._publish()
+        self._commander.advance(self.time.elapsed())
+        self._publish()
 
     def _publish(self) -> None:
         limiter = self._commander.limiter

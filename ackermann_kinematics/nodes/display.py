@@ -34,6 +34,8 @@ class Display:
 
     def __init__(self, node: BaseNode, odometry: Odometry) -> None:
         self._node, self._odometry = node, odometry
+        self.estimate: Estimate | None = None
+        """The last one published."""
         self._markers = node.output(_MARKERS, '~/markers').publisher
         self._path = node.output(_PATH, '~/path').publisher
         self._trail: deque[Any] = deque(maxlen=_LONGEST_PATH)
@@ -43,7 +45,7 @@ class Display:
 
     def review(self) -> None:
         """Start or stop drawing, and send the path, which is too long to send more often."""
-        estimate, path_wanted = self._odometry.estimate, self._path.get_subscription_count()
+        estimate, path_wanted = self.estimate, self._path.get_subscription_count()
         if not (path_wanted or self._markers.get_subscription_count()):
             self._timer.cancel()
         elif self._timer.is_canceled():
@@ -60,7 +62,7 @@ class Display:
         return header(*divmod(estimate.stamp, SECOND), frame)
 
     def _draw(self) -> None:
-        if not (estimate := self._odometry.estimate):
+        if not (estimate := self.estimate):
             return
         here = complex(estimate.x, estimate.y)
         if (

@@ -8,6 +8,7 @@ from tf2_ros.transform_broadcaster import TransformBroadcaster
 
 from ..core import Estimate, Odometry, Pose, Settings
 from ..core.config.groups import ODOMETRY
+from ..core.sensing.timeline import BootClock
 from ..core.vehicle.pose import yaw_of
 from ..wire import messages
 from ..wire.feedback import Feedback
@@ -16,6 +17,7 @@ from .clock import SimClock
 from .display import Display
 from .inputs import ANY_TYPE, Input
 from .serializing import sender, serialize
+from .spare_joints import SpareJoints
 
 
 class OdometryNode(BaseNode):
@@ -41,20 +43,25 @@ class OdometryNode(BaseNode):
         self._reviewed: int | None = None
         self._idle = 0.0
 
-        feedback = Feedback(settings, self._odometry.sensors, self._arrival, self.report)
+        self._boot_clock: BootClock | None = None if simulated else BootClock()
+        self._spare_joints = (
+            SpareJoints(self, self._odometry) if settings.sensing.publish_joint_states else None
+        )
+
+        self._feedback = feedback = Feedback(
+            settings, self._odometry.sensors, self._arrival, self.report
+        )
         self._sources: dict[str, Input] = {}
         if Feedback.needs_joints(settings):
             takers = {messages.JOINT_STATE: feedback.joint_state}
             joints = self.listen('joint_states', takers)
             self._sources = {'joints': joints, 'speed': joints, 'steering': joints}
         for topic, quantities in Feedback.field_topics(settings).items():
-            any_type = {ANY_TYPE: feedback.fields(quantities)}
-            source = self.listen(topic, any_type, raw=False)
-            self._sources |= dict.fromkeys(quantities, source)
-        if settings.calibration.use_imu:
-            self._sources['imu'] = self.listen('imu', {messages.IMU: feedback.imu})
-            static = {messages.TF: feedback.static_transforms}
-            self.listen('/tf_static', static, raw=False, latched=True)
+            source = self.listen(topic, {ANY_TYPE: feedback.fields(quantities)}, raw=False)
+            self._sources |= {
+                'speed' if name == 'distance' else name: source for name in quantities
+            }
+        self.configure(settings)
         pose_type = 'geometry_msgs/msg/PoseWithCovarianceStamped'
         self.listen('~/set_pose', {pose_type: self._set_pose}, raw=False)
         self.create_service(Trigger, '~/reset', self._reset)
@@ -62,6 +69,10 @@ class OdometryNode(BaseNode):
     def configure(self, settings: Settings) -> None:
         super().configure(settings)
         self._odometry.configure(settings)
+        if settings.calibration.use_imu and 'yaw rate' not in self._sources:
+            self._sources['yaw rate'] = self.listen('imu', {messages.IMU: self._feedback.imu})
+            static = {messages.TF: self._feedback.static_transforms}
+            self.listen('/tf_static', static, raw=False, latched=True)
 
     def review(self) -> None:
         stamp = self._odometry.sensors.stamp
@@ -73,45 +84,50 @@ class OdometryNode(BaseNode):
                 self.time.listen(patience=1.0)
             else:
                 self.time.rest(stamp)
+        elif self._boot_clock and (stamp is None or BootClock.suits(stamp, self.time.stamp())):
+            if self.count_publishers(self.resolve_topic_name('/clock')):
+                # Small stamps are then a simulation's, which the rest of its TF tree shares.
+                self._boot_clock = None
         self._slip_wanted = self._slip_angle.get_subscription_count() > 0
         self._display.review()
         super().review()
 
     def health(self) -> Health:
         odometry, sources = self._odometry, self._sources
-        sensors, joints = odometry.sensors, odometry.sensors.joints
-        values: dict[str, object] = {'slip': odometry.slip.cause or 'none'}
-        if joints.axle and sources['speed'] is sources.get('joints'):
-            wheels = joints.axle.left.channel.name, joints.axle.right.channel.name
-            values['travel from'] = ', '.join(dict.fromkeys(wheels))
-        if joints.steering and sources['steering'] is sources.get('joints'):
-            values['steering from'] = ', '.join(channel.name for channel in joints.steering)
-        if sensors.gyro and sensors.gyro.bias is not None:
-            values['gyro bias'] = f'{sensors.gyro.bias:.5f}'
+        sensors, choice, check = odometry.sensors, odometry.sensors.choice, odometry.sensors.check
+        values: dict[str, object] = {
+            'slip': check.slip.cause or 'none',
+            'travel from': ', '.join(wheel.label for wheel in choice.wheels),
+            'steering from': '' if choice.blind else ', '.join(a.label for a in choice.angles),
+            'left out': ', '.join(tracker.label for tracker in check.left_out) or 'none',
+        }
+        if sensors.gyro.bias.value is not None:
+            values['gyro bias'] = f'{sensors.gyro.bias.value:.5f}'
 
         if sensors.stamp is None or self._idle > self.settings.sensing.feedback_timeout:
             reason = self._why_none('speed')
             if self.time.stalled:
                 reason += '; stale clock: use_sim_time is true, but /clock does not advance'
             return ERROR, f'no odometry: {reason}', values
-        problems = []
-        if odometry.steering_stale:
+        problems = list(check.problems.values())
+        gyro_alone = self.settings.yaw_rate_input.topic and not choice.angles
+        if odometry.steering_stale and not gyro_alone:
             problems.append(f'steering feedback is stale: {self._why_none("steering")}')
-        if sensors.gyro and sensors.gyro.stale:
-            problems.append(f'no gyro, so turning by steering: {sources["imu"].state}')
-        if odometry.slip.cause:
-            problems.append(f'slip: {odometry.slip.cause}')
-        if joints.conflicts:
-            problems.append(f'conflicting publishers of {", ".join(joints.conflicts)}')
+        if self.settings.calibration.use_imu and sensors.gyro.stale:
+            problems.append(f'no gyro, so turning by steering: {sources["yaw rate"].state}')
+        if check.slip.cause:
+            problems.append(f'slip: {check.slip.cause}')
+        if conflicts := sensors.joints.conflicts:
+            problems.append(f'conflicting publishers of {", ".join(conflicts)}')
         return (WARN, '; '.join(problems), values) if problems else (OK, 'tracking', values)
 
     def _why_none(self, quantity: str) -> str:
-        source, joints = self._sources[quantity], self._odometry.sensors.joints
+        source, sensors = self._sources[quantity], self._odometry.sensors
         if source.silent or source.fault:
             return source.state
-        missing = not (joints.axle if quantity == 'speed' else joints.steering)
+        missing = not (sensors.choice.wheels if quantity == 'speed' else sensors.choice.angles)
         if missing and source is self._sources.get('joints'):
-            heard = ', '.join(joints.unknown_names) or 'none'
+            heard = ', '.join(sensors.joints.unknown_names) or 'none'
             return f'no {quantity} joint on {source.topic}; set joints.*; unknown joints: {heard}'
         return f'{source.topic} brings no new {quantity}; do its stamps advance?'
 
@@ -120,11 +136,16 @@ class OdometryNode(BaseNode):
         return self.time.stamp()
 
     def _publish(self, estimate: Estimate) -> None:
+        if self._boot_clock and BootClock.suits(estimate.stamp, now := self.time.stamp()):
+            estimate = estimate._replace(stamp=self._boot_clock(estimate.stamp, now))
+        self._display.estimate = estimate
         self._send_odom(self._write_odom(estimate))
         if self._send_tf:
             self._send_tf(self._write_tf(estimate))
         if self._slip_wanted:
             self._slip_angle.publish(self._write_float(estimate.slip_angle))
+        if self._spare_joints:
+            self._spare_joints.publish(estimate)
 
     def _set_pose(self, message: Any) -> None:
         frame, own = message.header.frame_id, self.settings.odom_frame

@@ -45,7 +45,7 @@ class SimulatorNode(BaseNode):
         def pair(keys: tuple[str, ...], values: tuple[float, ...], limit: float) -> list[float]:
             given = dict(zip(names, values))
             found = [
-                given.get(settings.joint(k), math.nan) * settings.joint_scale(k) for k in keys
+                given.get(settings.joint(k), math.nan) * settings.mounts[k].scale for k in keys
             ]
             return found if all(abs(value) < limit for value in found) else []
 

@@ -24,7 +24,7 @@ class Instruments:
     def __init__(self, settings: Settings) -> None:
         self.names = tuple(settings.joint(key) for key in JOINT_KEYS)
         self._settings = settings
-        self._scales = [settings.joint_scale(key) for key in JOINT_KEYS]
+        self._scales = [settings.mounts[key].scale for key in JOINT_KEYS]
         self._gauss = random.Random(settings.sim.seed).gauss
         self._slipped = [0.0, 0.0]
 

@@ -42,8 +42,17 @@ def numbers_reader(codes: str, stamped: bool) -> Reader:
     return read
 
 
-read_angular_velocity = numbers_reader('104x3d', stamped=True)
-"""Reads an Imu's, which follows an orientation and its covariance."""
+_read_time = numbers_reader('iI', stamped=False)
+
+
+def read_clock(data: bytes) -> int:
+    """Return the time in a Clock."""
+    seconds, nanoseconds = _read_time(data)
+    return int(seconds * SECOND + nanoseconds)
+
+
+read_angular_velocity = numbers_reader('104x4d', stamped=True)
+"""Reads an Imu's, and the first entry of its covariance."""
 
 
 class JointStateReader:

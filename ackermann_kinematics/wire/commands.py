@@ -26,12 +26,12 @@ class CommandWriter:
         self.geometry = settings.geometry
         self._settings, self._serialize, self._connect = settings, serialize, connect
         self._steering = [settings.joint(key) for key in STEERING_JOINTS]
-        self._signs = [settings.joint_scale(key) for key in STEERING_JOINTS]
-        keys = settings.driven_wheels
+        self._signs = [settings.mounts[key].scale for key in STEERING_JOINTS]
+        keys = [k for k in settings.commanded_joints if k.endswith('wheel')]
         self._wheels = [settings.joint(key) for key in keys]
         # This is the order of the fields of Wheels.
         order = (*STEERING_JOINTS, *REAR_WHEELS, *FRONT_WHEELS)
-        self._drives = [(order.index(key), settings.joint_scale(key)) for key in keys]
+        self._drives = [(order.index(key), settings.mounts[key].scale) for key in keys]
         self._senders: list[Send] = [
             getattr(self, f'_{name}')() for name in settings.commands.outputs
         ]

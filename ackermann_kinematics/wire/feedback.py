@@ -5,11 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core import Settings
+from ..core.config.groups import Field, GearInput
 from ..core.errors import Report
 from ..core.sensing.mounting import Mounting, Vector
 from ..core.sensing.sensors import Sensors
 from . import cdr
-from .fields import field_reader, stamp_of
+from .fields import field_reader, gear_reader, stamp_of
+
+COMPUTED = 'ackermann_computed'
+"""The frame_id of the joint states that the odometry publishes, which are never feedback."""
+
+_MARK = COMPUTED.encode()
+_MARK_END = 16 + len(_MARK)
 
 
 class Feedback:
@@ -27,20 +34,27 @@ class Feedback:
 
     @staticmethod
     def field_topics(settings: Settings) -> dict[str, list[str]]:
-        """Map each `*_input.topic` to its quantities, steering first so that the speed sees it."""
+        """Map each `*_input.topic` to its quantities. Travel is last, so that it sees the rest."""
         topics: dict[str, list[str]] = {}
-        for quantity in ('steering', 'speed'):
-            if topic := settings[f'{quantity}_input.topic']:
-                topics.setdefault(topic, []).append(quantity)
+        for quantity, source in _inputs(settings).items():
+            if source.topic:
+                topics.setdefault(source.topic, []).append(quantity)
         return topics
 
     @staticmethod
     def needs_joints(settings: Settings) -> bool:
-        """Return whether speed or steering comes from JointState."""
-        return not (settings.speed_input.topic and settings.steering_input.topic)
+        """Return whether travel or steering may come from JointState."""
+        return not (Feedback.travels_by_field(settings) and settings.steering_input.topic)
+
+    @staticmethod
+    def travels_by_field(settings: Settings) -> bool:
+        """Return whether travel comes from a `*_input`, and not from the joints."""
+        return bool(settings.speed_input.topic or settings.distance_input.topic)
 
     def joint_state(self, data: bytes) -> None:
         """Take a serialised JointState."""
+        if data[16:_MARK_END] == _MARK:
+            return
         try:
             stamp, names, positions, velocities = self._read_joints(data)
         except (struct.error, IndexError) as error:
@@ -54,9 +68,14 @@ class Feedback:
         """Take a serialised Imu."""
         try:
             stamp, frame, _ = cdr.read_header(data)
-            x, y, z = cdr.read_angular_velocity(data)
+            x, y, z, variance = cdr.read_angular_velocity(data)
         except (struct.error, IndexError) as error:
             self._report('bad message', f'ignored an Imu: {error}')
+            return
+        if variance == -1:
+            self._report(
+                'no gyro', 'the gyro is unused: its Imu marks the angular velocity absent'
+            )
             return
         if frame != self._imu_frame:
             self._imu_frame, self._up = frame, self._find_up(frame.decode(errors='replace'))
@@ -78,30 +97,40 @@ class Feedback:
 
     def fields(self, quantities: list[str]) -> Callable[[Any], None]:
         """Return a taker of decoded messages. It raises AckermannError for a wrong field."""
-        settings, sensors = self._settings, self._sensors
-        readers = [
-            (
-                quantity == 'speed',
-                field_reader(f'{quantity}_input.field', settings[f'{quantity}_input.field']),
-                settings[f'{quantity}_input.zero'],
-                settings[f'{quantity}_input.scale'],
-            )
-            for quantity in quantities
-        ]
+        takers = [self._taker(quantity) for quantity in quantities]
 
         def take(message: Any) -> None:
             stamp = stamp_of(message)
-            for is_speed, read, zero, scale in readers:
-                value = (read(message) - zero) * scale
-                if is_speed:
-                    sensors.add_speed(stamp or self._arrival(), value)
-                else:
-                    sensors.add_steering(stamp, value)
+            for taker in takers:
+                taker(stamp, message)
 
         return take
+
+    def _taker(self, quantity: str) -> Callable[[int | None, Any], None]:
+        source, sensors = _inputs(self._settings)[quantity], self._sensors
+        parameter = f'{source.prefix}field'
+        if isinstance(source, GearInput):
+            is_reverse = gear_reader(parameter, source.field, source.reverse)
+            return lambda stamp, message: sensors.add_gear(is_reverse(message))
+        read, zero, scale = field_reader(parameter, source.field), source.zero, source.scale
+        if quantity in ('speed', 'distance'):
+            travel = sensors.add_speed if quantity == 'speed' else sensors.add_distance
+            return lambda stamp, m: travel(stamp or self._arrival(), (read(m) - zero) * scale)
+        add = sensors.add_steering if quantity == 'steering' else sensors.add_gyro
+        return lambda stamp, message: add(stamp, (read(message) - zero) * scale)
 
     def _find_up(self, frame: str) -> Vector | None:
         if axis := self._settings.sensing.imu_up_axis:
             x, y, z = ((axis[-1] == name) * (-1.0 if '-' in axis else 1.0) for name in 'xyz')
             return x, y, z
         return self._mounting.up(self._settings.base_frame, frame)
+
+
+def _inputs(settings: Settings) -> dict[str, Field | GearInput]:
+    return {
+        'gear': settings.gear_input,
+        'steering': settings.steering_input,
+        'yaw rate': settings.yaw_rate_input,
+        'speed': settings.speed_input,
+        'distance': settings.distance_input,
+    }

@@ -1,7 +1,7 @@
 """Reaches a number in a message of any type, whether rclpy or rosbags decoded it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from numbers import Real
 from typing import Any
 
@@ -31,22 +31,48 @@ def numeric_fields(message: Any, prefix: str = '') -> Iterator[str]:
                 yield from numeric_fields(getattr(message, name), f'{prefix}.{name}'.lstrip('.'))
 
 
-def field_reader(parameter: str, path: str) -> Callable[[Any], float]:
-    """Return a reader of a path such as `state.speed` or `data[0]`."""
-    steps = [int(s) if re.fullmatch(r'\d+', s) else s for s in re.split(r'[.\[\]]+', path) if s]
+def steps_of(path: str) -> list[str | int]:
+    """Return the names and indexes in a path such as `state.speed` or `data[0]`."""
+    return [int(s) if re.fullmatch(r'\d+', s) else s for s in re.split(r'[.\[\]]+', path) if s]
 
-    def read(message: Any) -> float:
+
+def value_reader(parameter: str, path: str, kind: Any = float | Real) -> Callable[[Any], Any]:
+    """Return a reader of a path. It raises AckermannError unless it finds the `kind` there."""
+    steps = steps_of(path)
+
+    def read(message: Any) -> Any:
         value = message
         try:
             for step in steps:
                 value = value[step] if isinstance(step, int) else getattr(value, step)
         except (AttributeError, IndexError, TypeError):
             value = None
-        if not isinstance(value, float | Real):
+        if not isinstance(value, kind):
             raise AckermannError(
                 f'{parameter} is {path!r}, which is no number in {type(message).__name__}; '
                 f'its numeric fields are: {", ".join(numeric_fields(message)) or "none"}'
             )
-        return float(value)
+        return value
 
     return read
+
+
+def field_reader(parameter: str, path: str) -> Callable[[Any], float]:
+    """Return a reader of the number at a path."""
+    read = value_reader(parameter, path)
+    return lambda message: float(read(message))
+
+
+def gear_reader(parameter: str, path: str, reverse: Collection[str]) -> Callable[[Any], bool]:
+    """Return a reader of whether a number, a flag or a text is one of the `reverse` values."""
+    read = value_reader(parameter, path, Real | str | bytes)
+
+    def plain(value: Any) -> float | str:
+        text = str(value[0] if isinstance(value, bytes) else value).lower()
+        try:
+            return float({'true': '1', 'false': '0'}.get(text, text))
+        except ValueError:
+            return text
+
+    backwards = set(map(plain, reverse))
+    return lambda message: plain(read(message)) in backwards

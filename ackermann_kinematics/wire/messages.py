@@ -14,6 +14,7 @@ JOINT_STATE = 'sensor_msgs/msg/JointState'
 IMU = 'sensor_msgs/msg/Imu'
 DRIVE = 'ackermann_msgs/msg/AckermannDriveStamped'
 TWIST, TWIST_STAMPED = 'geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped'
+CLOCK = 'rosgraph_msgs/msg/Clock'
 FLOAT = 'std_msgs/msg/Float64'
 
 _OUT_OF_PLANE = 0.01
@@ -87,12 +88,14 @@ def transform_writer(serialize: Serialize, settings: Settings) -> Callable[[Esti
     return writer
 
 
-def joint_state_writer(serialize: Serialize, names: Sequence[str]) -> Callable[..., bytes]:
+def joint_state_writer(
+    serialize: Serialize, names: Sequence[str], frame: str = ''
+) -> Callable[..., bytes]:
     """Return a writer of seconds, nanoseconds, every position and every velocity."""
 
     def fields(seconds: int, nanoseconds: int, *values: float) -> Fields:
         return {
-            'header': header(seconds, nanoseconds),
+            'header': header(seconds, nanoseconds, frame),
             'name': list(names),
             'position': list(values[: len(names)]),
             'velocity': list(values[len(names) :]),

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 from ..units import FASTEST
-from ..vehicle.geometry import DEFAULT_MAX_WHEEL_ANGLE
+from ..vehicle.geometry import DEFAULT_MAX_WHEEL_ANGLE, LAYOUTS
 from .parameter import NONE, Parameter, setting
 
 COMMAND, ODOMETRY, SIMULATOR = 'ackermann_command', 'ackermann_odometry', 'ackermann_simulator'
@@ -19,7 +19,11 @@ NODES = (COMMAND, ODOMETRY, SIMULATOR)
 STEERING_JOINTS = ('front_left_steering', 'front_right_steering')
 REAR_WHEELS = ('rear_left_wheel', 'rear_right_wheel')
 FRONT_WHEELS = ('front_left_wheel', 'front_right_wheel')
-JOINTS = (*STEERING_JOINTS, 'steering', *REAR_WHEELS, *FRONT_WHEELS, 'drive')
+REAR_STEERING = ('rear_left_steering', 'rear_right_steering')
+JOINTS = (
+    *STEERING_JOINTS, *REAR_STEERING, 'steering', *REAR_WHEELS, *FRONT_WHEELS, 'front_wheel',
+    'drive',
+)  # fmt: skip
 
 G = TypeVar('G', bound='Group')
 
@@ -51,14 +55,21 @@ class Group:
 class Dimensions(Group):
     title = 'Dimensions'
     wheelbase: float = setting(None, 'From the rear axle to the front axle', 'm', 0.01, 20)
-    track_width: float = setting(None, 'Between the centres of the rear tyres', 'm', 0.01, 10)
+    track_width: float = setting(None, 'Between the centres of the rear tyres', 'm', 0, 10)
     wheel_radius: float = setting(None, 'Rolling radius of the rear wheels', 'm', 0.002, 2.5)
     front_track_width: float = setting(
-        None, 'Between the steering pivots', 'm', 0.01, 10, follows='track_width')
+        None, 'Between the front steering pivots, or the tyres if they do not steer; 0 is a '
+        'tricycle', 'm', 0, 10, follows='track_width')
     front_wheel_radius: float = setting(
         None, 'Rolling radius of the front wheels', 'm', 0.002, 2.5, follows='wheel_radius')
     ackermann_factor: float = setting(
         1.0, '1 is ideal Ackermann, 0 parallel steering, below 0 anti-Ackermann', '', -1, 1.5)
+    steered_axle: str = setting('front', 'Which wheels steer', choices=LAYOUTS)
+    pivot_offset: float = setting(
+        None, 'If both axles steer: how far the turning centre is ahead of the rear one', 'm',
+        0, 20, follows='wheelbase', share=0.5)
+    kingpin_offset: float = setting(
+        0.0, "How far a steered wheel's centre is outboard of its pivot", 'm', -1, 1)
     base_offset: float = setting(0.0, 'How far base_frame is ahead of the rear axle', 'm', -20, 20)
 
 
@@ -66,7 +77,8 @@ class Dimensions(Group):
 class Locks(Group):
     title, live = 'Steering limits', True
     max_wheel_angle: float = setting(
-        DEFAULT_MAX_WHEEL_ANGLE, 'For every steered wheel; the default is 50°', 'rad', 0.01, 1.57)
+        DEFAULT_MAX_WHEEL_ANGLE, 'For every steered wheel; the default is 50°', 'rad', 0.01,
+        1.5708)
     max_steering_left: float = setting(
         NONE, 'A tighter limit on the centre angle', 'rad', 0.01, 1.57)
     max_steering_right: float = setting(
@@ -88,6 +100,11 @@ class Limits(Group):
         NONE, 'Speed² × curvature; the car slows for a tight turn', 'm/s²', 0.001, 1e4)
     command_timeout: float = setting(
         0.5, 'Brake this long after the last command arrived', 's', 0.01, 60)
+    min_speed: float = setting(
+        0.0, 'For a motor that stalls: a slower request is raised to this, and one under a tenth '
+        'of it stops the car', 'm/s', 0, FASTEST)
+    wait_for_steering: bool = setting(
+        False, 'Slow down while the steering is far from its target; needs max_steering_rate')
     correct_commands: bool = setting(
         False, 'Undo steering_gain and steering_offset in commands, for a car whose steering '
         'feedback is its own command')
@@ -98,9 +115,11 @@ class Commands(Group):
     title, nodes = 'Outputs', (COMMAND,)
     outputs: tuple[str, ...] = setting(
         ('joint_state',), 'Which command topics to publish',
-        choices=('joint_state', 'drive', 'twist', 'twist_stamped', 'ros2_control', 'gazebo'))
-    driven_wheels: str = setting(
-        'rear', 'Which wheels get a speed', choices=('rear', 'front', 'all'))
+        choices=('joint_state', 'drive', 'twist', 'twist_stamped', 'ros2_control', 'gazebo',
+                 'fields'))
+    commanded_joints: tuple[str, ...] = setting(
+        (), 'Keys of joints.* that get a command; by default each steered and driven wheel',
+        choices=JOINTS)
     rate: float = setting(50.0, 'Of the outputs between commands', 'Hz', 1, 1000)
 
 
@@ -113,21 +132,26 @@ class JointNames(Group):
     title, prefix = 'Joint names', 'joints.'
     front_left_steering: str = _joint('front_left_steering', 'Steers the front left wheel')
     front_right_steering: str = _joint('front_right_steering', 'Steers the front right wheel')
+    rear_left_steering: str = _joint('rear_left_steering', 'Steers the rear left wheel')
+    rear_right_steering: str = _joint('rear_right_steering', 'Steers the rear right wheel')
     steering: str = _joint('steering', 'Holds the centre angle, as one servo does')
     rear_left_wheel: str = _joint('rear_left_wheel', 'Rolls the rear left wheel')
     rear_right_wheel: str = _joint('rear_right_wheel', 'Rolls the rear right wheel')
     front_left_wheel: str = _joint('front_left_wheel', 'Rolls the front left wheel')
     front_right_wheel: str = _joint('front_right_wheel', 'Rolls the front right wheel')
-    drive: str = _joint('drive', 'One motor for both rear wheels')
+    front_wheel: str = _joint('front_wheel', "Rolls a tricycle's one front wheel")
+    drive: str = _joint('drive', 'One motor for the driven wheels')
 
 
 @dataclass(frozen=True)
 class Wiring(Group):
-    title = 'Directions and frames'
+    title = 'Drive train and frames'
     reversed_joints: tuple[str, ...] = setting(
         (), 'Names of joints whose axis points the other way')
+    driven_wheels: str = setting(
+        'rear', 'Which wheels get a speed', choices=('rear', 'front', 'all'))
     drive_ratio: float = setting(
-        1.0, 'Turns of the drive joint for one turn of the rear wheels', '', 0.001, 1e4)
+        1.0, 'Turns of the drive joint for one turn of the driven wheels', '', 0.001, 1e4)
     odom_frame: str = setting('odom', 'The fixed frame of odom')
     base_frame: str = setting('base_link', "The car's frame")
     frame_prefix: str = setting('', 'Put before both frames, such as car1/')
@@ -141,6 +165,8 @@ class Sensing(Group):
         200.0, 'Of odom; every sample is still integrated', 'Hz', 0.1, 1e5)
     feedback_timeout: float = setting(1.0, 'Feedback older than this is stale', 's', 0.01, 3600)
     use_front_wheels: bool = setting(False, 'Measure travel with the front wheels')
+    publish_joint_states: bool = setting(
+        False, 'Publish the joints that have no sensor, for robot_state_publisher')
     imu_up_axis: str = setting(
         '', "The IMU's axis that points up; empty reads it from static TF",
         choices=('', '+x', '+y', '+z', '-x', '-y', '-z'))
@@ -150,7 +176,7 @@ class Sensing(Group):
 class Field(Group):
     """One number in a message of any type."""
 
-    nodes = (ODOMETRY,)
+    nodes: ClassVar[tuple[str, ...]] = (ODOMETRY,)
     topic: str = setting('', 'The topic')
     field: str = setting('', 'The number in its message, such as state.speed or data[0]')
     scale: float = setting(1.0, 'The quantity in SI units is (value - zero) × scale')
@@ -163,6 +189,36 @@ class SpeedInput(Field):
 
 class SteeringInput(Field):
     title, prefix = 'The centre angle from any message, in place of the joints', 'steering_input.'
+
+
+class DistanceInput(Field):
+    title, prefix = 'Travel from a counter in any message, in place of a speed', 'distance_input.'
+
+
+class YawRateInput(Field):
+    title, prefix = 'A gyro in any message, in place of imu', 'yaw_rate_input.'
+
+
+@dataclass(frozen=True)
+class GearInput(Group):
+    title, nodes, prefix = 'The direction of an unsigned speed', (ODOMETRY,), 'gear_input.'
+    topic: str = setting('', 'The topic')
+    field: str = setting('', 'The gear in its message: a number, a flag or text')
+    reverse: tuple[str, ...] = setting((), 'The values that mean backwards', loose=True)
+
+
+@dataclass(frozen=True)
+class FieldOutput(Field):
+    nodes = (COMMAND,)
+    type: str = setting('std_msgs/msg/Float64', 'The type of its message')
+
+
+class SteeringOutput(FieldOutput):
+    title, prefix = 'The centre angle, for the output `fields`', 'steering_output.'
+
+
+class SpeedOutput(FieldOutput):
+    title, prefix = 'The speed, for the output `fields`', 'speed_output.'
 
 
 @dataclass(frozen=True)
@@ -244,12 +300,18 @@ class Simulation(Group):
 
 
 GROUPS: tuple[type[Group], ...] = (
-    Dimensions, Locks, Limits, Commands, JointNames, Wiring, Sensing, SpeedInput, SteeringInput,
-    Calibration, Noise, Simulation,
+    Dimensions, Locks, Limits, Commands, SteeringOutput, SpeedOutput, JointNames, Wiring, Sensing,
+    SpeedInput, DistanceInput, GearInput, SteeringInput, YawRateInput, Calibration, Noise,
+    Simulation,
 )  # fmt: skip
 PARAMETERS = {p.name: p for group in GROUPS for p in group.parameters().values()}
 READERS = {p.name: group.nodes for group in GROUPS for p in group.parameters().values()}
 """The nodes that read each parameter."""
 
-LIMITS = tuple(p.name for group in (Locks, Limits) for p in group.parameters().values() if p.unit)
+LIMITS = tuple(
+    p.name
+    for group in (Locks, Limits)
+    for p in group.parameters().values()
+    if p.name.startswith(('max_', 'command_'))
+)
 """The parameters that keep the car in check, which must never be dropped in silence."""

@@ -29,13 +29,12 @@ def is_foreign(name: str) -> bool:
 
 def nearest(name: str, known: Collection[str] = PARAMETERS) -> str:
     """Return the known name that was most likely meant."""
-    usual = [meant for meant, pattern in _OTHER_NAMES.items() if re.fullmatch(pattern, name)]
-    return (usual or difflib.get_close_matches(name.lower(), known, 1, 0.0))[0]
+    return (_usual(name) or difflib.get_close_matches(name.lower(), known, 1, 0.0))[0]
 
 
 def refuse_misspelling(name: str, given: Collection[str]) -> None:
     """Raise AckermannError for a foreign name that looks meant for this package."""
-    usual = [meant for meant, pattern in _OTHER_NAMES.items() if re.fullmatch(pattern, name)]
+    usual = _usual(name)
     if usual and usual[0] in given:
         return
     cutoff = 0.0 if name.startswith(_OUR_PREFIXES) else 0.82
@@ -46,3 +45,7 @@ def refuse_misspelling(name: str, given: Collection[str]) -> None:
         raise AckermannError(f'unknown parameter {name!r}; did you mean {close[0]!r}?')
     if f'{name}.' in _OUR_PREFIXES and name != 'joints':
         raise AckermannError(f'{name} is a group: set {name}.NAME')
+
+
+def _usual(name: str) -> list[str]:
+    return [meant for meant, pattern in _OTHER_NAMES.items() if re.fullmatch(pattern, name)]

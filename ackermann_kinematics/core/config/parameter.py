@@ -26,6 +26,8 @@ class Parameter:
     choices: tuple[str, ...] = ()
     follows: str = ''
     share: float = 1.0
+    loose: bool = False
+    """Whether numbers and flags are taken as their text."""
 
     @property
     def kind(self) -> type:
@@ -62,11 +64,14 @@ def convert(parameter: Parameter, value: Any) -> Any:
 
 
 def _text(parameter: Parameter, value: Any) -> str:
+    if parameter.loose:
+        return str(value)
     if not isinstance(value, str):
         raise AckermannError(f'{parameter.name} must be text, not {value!r}; put it in quotes')
     if parameter.choices and value not in parameter.choices:
+        scope = ' (crab steering is not supported)' if value == 'crab' else ''
         raise AckermannError(
-            f'{parameter.name} cannot be {value!r}; choose from {parameter.allowed}'
+            f'{parameter.name} cannot be {value!r}{scope}; choose from {parameter.allowed}'
         )
     return value
 

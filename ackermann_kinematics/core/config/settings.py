@@ -7,7 +7,8 @@ from typing import Any
 from ..errors import AckermannError
 from ..vehicle.geometry import Geometry
 from . import groups
-from .groups import FRONT_WHEELS, JOINTS, PARAMETERS, REAR_WHEELS
+from .groups import JOINTS, PARAMETERS
+from .mounts import default_commands, mounts
 from .names import is_foreign, nearest, refuse_misspelling
 from .parameter import convert
 
@@ -31,6 +32,8 @@ class Settings(Mapping[str, Any]):
         }
         """The values that are not left to their defaults."""
         self._values = values = _with_defaults(self.given)
+        if values['yaw_rate_input.topic'] and 'use_imu' not in self.given:
+            values['use_imu'] = True
         self.dimensions = groups.Dimensions.of(values)
         self.limits = groups.Limits.of(values)
         self.commands = groups.Commands.of(values)
@@ -39,14 +42,22 @@ class Settings(Mapping[str, Any]):
         self.sensing = groups.Sensing.of(values)
         self.speed_input = groups.SpeedInput.of(values)
         self.steering_input = groups.SteeringInput.of(values)
+        self.distance_input = groups.DistanceInput.of(values)
+        self.yaw_rate_input = groups.YawRateInput.of(values)
+        self.gear_input = groups.GearInput.of(values)
+        self.steering_output = groups.SteeringOutput.of(values)
+        self.speed_output = groups.SpeedOutput.of(values)
         self.calibration = groups.Calibration.of(values)
         self.noise = groups.Noise.of(values)
         self.sim = groups.Simulation.of(values)
         self.geometry = Geometry(**{field.name: values[field.name] for field in fields(Geometry)})
         self.odom_frame = self.wiring.frame_prefix + self.wiring.odom_frame
         self.base_frame = self.wiring.frame_prefix + self.wiring.base_frame
+        self.mounts = mounts(self.geometry, self.dimensions, self.joints, self.wiring)
+        """Each joint that this layout has, by its key."""
         self._check_joints()
         self._check_topics()
+        self._check_fields()
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
@@ -62,29 +73,30 @@ class Settings(Mapping[str, Any]):
         return Settings({**self.given, **(values or {}), **more})
 
     @property
-    def driven_wheels(self) -> tuple[str, ...]:
-        """The keys of the wheels that get a speed: rear before front, and left before right."""
-        choices = {'rear': REAR_WHEELS, 'front': FRONT_WHEELS, 'all': REAR_WHEELS + FRONT_WHEELS}
-        return choices[self.commands.driven_wheels]
+    def commanded_joints(self) -> tuple[str, ...]:
+        """The keys of the joints that get a command."""
+        return self.commands.commanded_joints or default_commands(self.mounts, self.wiring)
 
     def joint(self, key: str) -> str:
         """Return the name of the joint with a key such as `rear_left_wheel`."""
         return str(getattr(self.joints, key))
 
-    def joint_scale(self, key: str) -> float:
-        """Return what one radian of a joint is worth: metres forward, or radians to the left."""
-        sign = -1.0 if self.joint(key) in self.wiring.reversed_joints else 1.0
-        if key.endswith('steering'):
-            return sign
-        sizes = self.dimensions
-        radius = sizes.front_wheel_radius if key.startswith('front') else sizes.wheel_radius
-        return sign * radius / (self.wiring.drive_ratio if key == 'drive' else 1.0)
-
     def _check_joints(self) -> None:
+        names = [mount.name for mount in self.mounts.values()]
+        for key, mount in self.mounts.items():
+            if not mount.name or names.count(mount.name) > 1:
+                raise AckermannError(f'joints.{key} needs a name of its own, not {mount.name!r}')
+        for key in self.commanded_joints:
+            if key not in self.mounts:
+                raise AckermannError(
+                    f'commanded_joints has {key}, which this layout lacks; '
+                    f'it has {", ".join(self.mounts)}'
+                )
+        if all(self.mounts[key].steers for key in self.commanded_joints):
+            raise AckermannError(
+                'commanded_joints has no wheel and no drive, so nothing could brake'
+            )
         names = [self.joint(key) for key in JOINTS]
-        for key, name in zip(JOINTS, names):
-            if not name or names.count(name) > 1:
-                raise AckermannError(f'joints.{key} needs a name of its own, not {name!r}')
         for name in self.wiring.reversed_joints:
             if name not in names:
                 raise AckermannError(
@@ -103,14 +115,51 @@ class Settings(Mapping[str, Any]):
                 raise AckermannError(f'{name} is {frame!r}; TF needs a name with no leading slash')
         if self.odom_frame == self.base_frame:
             raise AckermannError('odom_frame and base_frame must differ')
-        for source in (self.speed_input, self.steering_input):
-            if bool(source.field) != bool(source.topic):
-                has, lacks = ('field', 'topic') if source.field else ('topic', 'field')
+
+    def _check_fields(self) -> None:
+        inputs = self.speed_input, self.distance_input, self.steering_input, self.yaw_rate_input
+        outputs = self.steering_output, self.speed_output
+        ends: list[groups.Field | groups.GearInput] = [*inputs, *outputs, self.gear_input]
+        for end in ends:
+            if bool(end.field) != bool(end.topic):
+                has, lacks = ('field', 'topic') if end.field else ('topic', 'field')
                 raise AckermannError(
-                    f'{source.prefix}{has} is set, so {source.prefix}{lacks} is needed too'
+                    f'{end.prefix}{has} is set, so {end.prefix}{lacks} is needed too'
                 )
-            if not source.scale:
-                raise AckermannError(f'{source.prefix}scale must not be 0')
+            if isinstance(end, groups.Field) and not end.scale:
+                raise AckermannError(f'{end.prefix}scale must not be 0')
+        (steering, speed), gear, limits = outputs, self.gear_input, self.limits
+        fields = 'fields' in self.commands.outputs
+        shared = steering.topic and steering.topic == speed.topic
+        for wrong, cause in (
+            (
+                self.speed_input.topic and self.distance_input.topic,
+                'give speed_input or distance_input, not both',
+            ),
+            (
+                gear.topic and not gear.reverse,
+                'gear_input.reverse must list the values that mean backwards',
+            ),
+            (
+                fields and not (steering.topic or speed.topic),
+                'the output fields needs speed_output.* or steering_output.*',
+            ),
+            (
+                not fields and (steering.topic or speed.topic),
+                'speed_output and steering_output need fields in outputs',
+            ),
+            (
+                shared and steering.type != speed.type,
+                'two outputs on one topic need the same type',
+            ),
+            (
+                shared and steering.field == speed.field,
+                'two outputs on one topic need different fields',
+            ),
+            (limits.min_speed > limits.max_speed, 'min_speed is above max_speed'),
+        ):
+            if wrong:
+                raise AckermannError(cause)
 
 
 def _with_defaults(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """Dead reckoning of `base_frame`, for the node and for bag replay alike."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ..config.groups import GROUPS, ODOMETRY
 from ..config.settings import Settings
 from ..errors import AckermannError, Report, ignore
 from ..model.interval import Interval
@@ -11,7 +12,8 @@ from ..model.motion import MotionModel
 from ..sensing.sensors import Sensors
 from ..units import SECOND
 from ..vehicle.pose import Pose, chord
-from .slip_monitor import SlipMonitor
+from .revision import Revision
+from .twist import Twist
 from .uncertainty import Covariance, Uncertainty
 
 _FURTHEST = 1e12
@@ -20,7 +22,7 @@ _FIRST_SPAN = 0.02
 
 
 class Estimate(NamedTuple):
-    """The pose at `stamp`, and the mean velocities since the estimate before it."""
+    """The pose at `stamp`, and the velocities in the body frame."""
 
     stamp: int
     x: float
@@ -50,8 +52,8 @@ class Odometry:
         restart_with_clock: bool = False,
         covariance: bool = True,
     ) -> None:
-        self.sensors = Sensors(settings, self._integrate, report)
-        self.slip = SlipMonitor(settings.dimensions.track_width)
+        self.sensors = Sensors(settings, self._integrate, report, self._hear)
+        self._twist = Twist()
         self.estimate: Estimate | None = None
         """The last one given to `on_estimate`."""
         self.curvature = 0.0
@@ -59,26 +61,36 @@ class Odometry:
         self._settings, self._on_estimate = settings, on_estimate
         self._restart_with_clock, self._with_covariance = restart_with_clock, covariance
         self._model = MotionModel(settings.geometry, settings.calibration)
-        self._offset = settings.dimensions.base_offset
+        self._offset = settings.dimensions.base_offset - settings.geometry.pivot
         self._timeout = settings.sensing.feedback_timeout
         self._period = round(SECOND / settings.sensing.max_publish_rate)
-        self._due = self._clock_jumps = 0
+        self._due = self._restarts = 0
+        self._irregular = False
         self._span = self._forward = self._sideways = self._turn = 0.0
         self.set_pose()
 
     @property
     def pose(self) -> Pose:
         """The pose after every sample so far, with the yaw between -pi and pi."""
-        return Pose(self._position.real, self._position.imag, self._yaw)
+        position = self._position + self._revision.shift
+        yaw = math.remainder(self._yaw + self._revision.turn, math.tau)
+        return Pose(position.real, position.imag, yaw)
 
     @property
     def steering_stale(self) -> bool:
         """Whether steering feedback has never come, or has stopped."""
-        return self.sensors.steering.age > self._timeout
+        return self.sensors.steering_age > self._timeout
 
     def configure(self, settings: Settings) -> None:
-        """Take new calibration and noise terms."""
+        """Take new calibration and noise terms. Raise AckermannError if anything fixed differs."""
+        for group in GROUPS:
+            for name in (p.name for p in group.parameters().values() if not group.live):
+                if ODOMETRY in group.nodes and settings[name] != self._settings[name]:
+                    raise AckermannError(
+                        f'{name} cannot change while driving; make a new Odometry'
+                    )
         self._settings = settings
+        self.sensors.configure(settings)
         self._model.configure(settings.geometry, settings.calibration)
         self._uncertainty.configure(settings.geometry, settings.noise)
 
@@ -94,60 +106,72 @@ class Odometry:
             covariance = max(xx, 0.0), 0.0, 0.0, max(yy, 0.0), 0.0, max(yaw_yaw, 0.0)
         self._position = self._last_position = complex(x, y)
         self._yaw = math.remainder(yaw, math.tau)
+        self._revision = Revision(Pose(x, y, yaw))
         self._uncertainty = Uncertainty(self._settings.geometry, self._settings.noise, covariance)
+
+    def _hear(self, revised: Sequence[Interval]) -> None:
+        best = Pose(self._position.real, self._position.imag, self._yaw)
+        x, y, self._yaw = self._revision.hear(best, revised, self._settings)
+        self._last_position += complex(x, y) - self._position
+        self._position = complex(x, y)
 
     def _integrate(self, interval: Interval) -> None:
         stamp, duration = interval[:2]
-        motion = self._model(interval)
-        speed, lateral_speed, yaw_rate, slip_angle, self.curvature, gyro_share = motion
+        speed, lateral_speed, yaw_rate, slip_angle, self.curvature, gyro_share = self._model(
+            interval
+        )
         lateral_speed += yaw_rate * self._offset
+        if self._restarts != self.sensors.timeline.restarts:
+            self._restarts = self.sensors.timeline.restarts
+            if self._restart_with_clock:
+                self.set_pose()
+                duration, (speed, lateral_speed, yaw_rate) = 0.0, self._twist.value
         if duration:
             forward, sideways = speed * duration, lateral_speed * duration
             turn = yaw_rate * duration
             self._position += chord(self._yaw, forward, sideways, turn)
             self._yaw = math.remainder(self._yaw + turn, math.tau)
-            if self._with_covariance:
-                self.slip.update(self.sensors, interval, motion)
             span = self._span + duration
             forward += self._forward
             sideways += self._sideways
             turn += self._turn
-            if stamp < self._due:
+            if self._due - 2 * self._period < stamp < self._due:
                 self._span, self._turn = span, turn
                 self._forward, self._sideways = forward, sideways
+                self._irregular = self._irregular or interval.irregular
                 return
-            speed, lateral_speed, yaw_rate = forward / span, sideways / span, turn / span
+            if not (interval.irregular or self._irregular):
+                self._twist.add(forward, sideways, turn, span)
             # Half a period of credit lets feedback at exactly the limit through, jitter and all.
-            self._due = max(self._due, stamp - self._period // 2) + self._period
+            self._due = max(min(self._due, stamp), stamp - self._period // 2) + self._period
         else:
-            if self._clock_jumps != self.sensors.clock_jumps and self._restart_with_clock:
-                self.set_pose()
-            self._clock_jumps = self.sensors.clock_jumps
+            self._twist.start(speed, lateral_speed, yaw_rate)
             span, self._due = 0.0, stamp + self._period
+            forward, turn = speed * _FIRST_SPAN, yaw_rate * _FIRST_SPAN
         self._span = self._forward = self._sideways = self._turn = 0.0
+        self._irregular = False
 
-        position = self._position
+        position, yaw, revision = self._position, self._yaw, self._revision
+        if revision.shift or revision.turn:
+            revision.drive(forward, self._settings.geometry.wheelbase)
+            position, yaw = (
+                position + revision.shift,
+                math.remainder(yaw + revision.turn, math.tau),
+            )
+        speed, lateral_speed, yaw_rate = self._twist.value
         covariance: Covariance = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
         variances = (0.0, 0.0, 0.0)
         if self._with_covariance:
-            variances = self._widen(span, speed, yaw_rate, gyro_share)
+            variances = self._widen(span, forward, turn, gyro_share)
             covariance = self._uncertainty.covariance()
         self.estimate = estimate = Estimate(
-            stamp,
-            position.real,
-            position.imag,
-            self._yaw,
-            speed,
-            lateral_speed,
-            yaw_rate,
-            slip_angle if speed else 0.0,
-            covariance,
-            variances,
-        )
+            stamp, position.real, position.imag, yaw, speed, lateral_speed, yaw_rate,
+            slip_angle if speed else 0.0, covariance, variances,
+        )  # fmt: skip
         self._on_estimate(estimate)
 
     def _widen(
-        self, span: float, speed: float, yaw_rate: float, gyro_share: float
+        self, span: float, distance: float, turn: float, gyro_share: float
     ) -> tuple[float, float, float]:
         """Add the last `span` seconds to the pose's covariance, and return the twist's."""
         uncertainty = (
@@ -157,17 +181,21 @@ class Odometry:
         )
         span = span or _FIRST_SPAN
         step, self._last_position = self._position - self._last_position, self._position
-        speed_doubt, yaw_rate_doubt = self.slip.speed_doubt, self.slip.yaw_rate_doubt
+        _, speed_doubt, yaw_rate_doubt = self.sensors.check.slip
         floor = 0.0
-        if not (speed or yaw_rate or gyro_share):
+        if not (distance or turn or gyro_share):
             speed_doubt = yaw_rate_doubt = 0.0
-        if self.steering_stale:
+        if self.steering_stale and not (
+            self.sensors.choice.blind and self.sensors.check.differential
+        ):
             # The wheels could be anywhere between the locks.
-            tightest = min(self._settings.geometry.turning_radii)
-            yaw_rate_doubt += (1 - gyro_share) * abs(speed) / (2 * tightest)
+            tightest = max(
+                min(self._settings.geometry.turning_radii), self._settings.geometry.lever / 4
+            )
+            yaw_rate_doubt += (1 - gyro_share) * abs(distance) / span / (2 * tightest)
             floor = 1e-4
         forward, sideways, turning = uncertainty.add(
-            step, speed * span, yaw_rate * span, span, gyro_share if speed or yaw_rate else 0.0,
+            step, distance, turn, span, gyro_share if distance or turn else 0.0,
             speed_doubt, yaw_rate_doubt,
         )  # fmt: skip
         return forward, sideways + turning * self._offset**2, turning + floor

@@ -32,7 +32,7 @@ class Uncertainty:
     def configure(self, geometry: Geometry, noise: Noise) -> None:
         """Take new noise terms, for the steps still to come."""
         self._noise: tuple[float, ...] = astuple(noise)
-        self._wheelbase = geometry.wheelbase
+        self._lever = geometry.lever
 
     def add(
         self,
@@ -54,11 +54,11 @@ class Uncertainty:
         slide = position * position * length
         swing = (heading * heading + slip * slip) * length
         # Curvature goes as tan δ, so an error of the angle counts for more in a tight turn.
-        across = (turn * self._wheelbase) ** 2
+        across = (turn * self._lever) ** 2
         tan_squared = across / (distance * distance + across / 10 + 1e-30)
         steering_gain, offset = steering_gain * (1 + tan_squared / 1.5), offset * (1 + tan_squared)
         turn_error = turn * (steered * steering_gain + gyro_share * gyro_gain)
-        offset_error = steered * offset * distance / self._wheelbase + gyro_share * bias * duration
+        offset_error = steered * offset * distance / self._lever + gyro_share * bias * duration
 
         square = duration * duration
         speed_doubt, yaw_rate_doubt = speed_doubt * speed_doubt, yaw_rate_doubt * yaw_rate_doubt

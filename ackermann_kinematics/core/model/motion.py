@@ -1,6 +1,6 @@
-"""How the rear axle's midpoint moves, given the readings and the car's calibration.
+"""How the middle of the pivot line moves, given the readings and the car's calibration.
 
-With v the speed, L the wheelbase and δ the calibrated, delayed steering angle:
+With v the speed, L the geometry's lever and δ the calibrated, delayed steering angle:
 
     κ₀ = tan δ / (L + understeer_gradient · v²)
     κ  = κ₀ / hypot(1, κ₀v² / grip_limit)
@@ -14,7 +14,7 @@ import math
 from typing import Any, NamedTuple
 
 from ..config.groups import Calibration
-from ..vehicle.geometry import Geometry
+from ..vehicle.geometry import NEARLY_SQUARE, Geometry
 from ..vehicle.pose import Number
 from .filters import ONE_BY_ONE
 from .interval import CENTRE, Interval, Place
@@ -37,12 +37,35 @@ class Motion(NamedTuple):
 
 
 def rolling_ratio(curvature: Number, place: Place, maths: Any = ONE_BY_ONE) -> Number:
-    """Return the speed of the wheels at `place` for each unit of the rear axle's speed."""
-    x, one, other = place
+    """Return the speed of the wheels at `place` for each unit of the car's speed."""
+    x, one, other, outboard = place
     across = x * curvature
     total = maths.hypot(across, 1 - one * curvature) + maths.hypot(across, 1 - other * curvature)
     # A wheel at the turning centre says nothing about speed.
-    return maths.maximum(total * 0.5, 0.05)
+    return maths.maximum(total * 0.5 - outboard * curvature, 0.05)
+
+
+def true_angle(terms: Calibration, steering: Number) -> Number:
+    """Return the centre angle that the wheels take for a reported one."""
+    return terms.steering_gain * steering + terms.steering_offset
+
+
+def with_understeer(
+    terms: Calibration, lever: float, curvature: Number, speed: Number, maths: Any = ONE_BY_ONE
+) -> Number:
+    """Return the curvature that the car drives at a speed, for the one that its wheels set."""
+    square = speed * speed
+    # The floor keeps an oversteering car finite past its critical speed.
+    curvature = curvature / maths.maximum(1 + terms.understeer_gradient * square / lever, 0.5)
+    return curvature / maths.hypot(1.0, curvature * square / terms.grip_limit)
+
+
+def steady_curvature(
+    geometry: Geometry, terms: Calibration, steering: float, speed: float
+) -> float:
+    """Return the curvature that a reported steering angle gives when held, at a true speed."""
+    angle = min(max(true_angle(terms, steering), -NEARLY_SQUARE), NEARLY_SQUARE)
+    return float(with_understeer(terms, geometry.lever, geometry.curvature(angle), speed))
 
 
 class MotionModel:
@@ -55,7 +78,8 @@ class MotionModel:
 
     def configure(self, geometry: Geometry, terms: Calibration) -> None:
         """Take new calibration terms."""
-        self._terms, self._wheelbase = terms, geometry.wheelbase
+        self._terms, self._lever = terms, geometry.lever
+        self._tricycle = geometry.tricycle
         self._slips = (
             any(
                 (
@@ -69,12 +93,17 @@ class MotionModel:
         )
 
     def __call__(self, interval: Interval) -> Motion:
-        _, duration, speed, steering, place, gyro_rate, gyro_unlearnt, gyro_share = interval
+        _, duration, speed, steering, place, gyro, blind, wheel_turn, _ = interval
+        gyro_rate, gyro_unlearnt, gyro_share = gyro
         terms, maths = self._terms, self._maths
         if terms.steering_delay:
             steering = self._delay(steering, duration, terms.steering_delay)
-        steering = terms.steering_gain * steering + terms.steering_offset
-        curvature = maths.tan(maths.clip(steering, -1.57, 1.57)) / self._wheelbase
+        steering = true_angle(terms, steering)
+        widest = NEARLY_SQUARE
+        if self._tricycle:
+            # At a right angle only the steered wheel's own travel tells how far the car turns.
+            widest = widest + (place[0] != 0) * (math.pi / 2 - widest)
+        curvature = maths.tan(maths.clip(steering, -widest, widest)) / self._lever
         speed = speed * terms.speed_gain
         if place is not CENTRE:
             ratio = rolling_ratio(curvature, place, maths)
@@ -83,18 +112,15 @@ class MotionModel:
         if self._slips:
             smooth = self._speed_lag(speed, duration, _SPEED_SMOOTHING)
             speed = speed + terms.speed_delay * (speed - smooth) / _SPEED_SMOOTHING
-            square = smooth * smooth
-            # The floor keeps an oversteering car finite past its critical speed.
-            widening = 1 + terms.understeer_gradient * square / self._wheelbase
-            curvature = curvature / maths.maximum(widening, 0.5)
-            curvature = curvature / maths.hypot(1.0, curvature * square / terms.grip_limit)
+            curvature = with_understeer(terms, self._lever, curvature, smooth, maths)
             if place is not CENTRE:
                 speed = speed * ratio / rolling_ratio(curvature, place, maths)
 
         yaw_rate = speed * curvature
+        yaw_rate = yaw_rate + blind * (wheel_turn * terms.speed_gain - yaw_rate)
         if terms.use_imu:
             measured = (gyro_rate - gyro_unlearnt * terms.gyro_bias) * terms.gyro_gain
-            gyro_share = gyro_share * terms.gyro_weight
+            gyro_share = gyro_share * (terms.gyro_weight + blind * (1 - terms.gyro_weight))
             yaw_rate = yaw_rate + gyro_share * (measured - yaw_rate)
 
         slip_angle = lateral_speed = 0.0

@@ -1,114 +1,133 @@
-"""Keeps the latest readings of the known joints, and picks one source for each quantity."""
+"""Routes the numbers in JointState messages to a tracker for each joint and quantity."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
-from ..config.groups import FRONT_WHEELS, JOINTS, REAR_WHEELS, STEERING_JOINTS
 from ..config.settings import Settings
 from ..errors import Report
-from ..model.interval import CENTRE
-from ..units import CLOCK_JUMP, SECOND
-from .travel import Axle, Channel, Wheel
+from ..units import SECOND
+from .timeline import Stream, Timeline
+from .trackers.angle import Angle
+from .trackers.base import Rolling, Tracker
+from .trackers.counter import Counter
+from .trackers.speed import Speed
 
 MOST_JOINTS = 1000
 _MOST_LAYOUTS = 256
-_MOST_STREAMS = 64
-_REVIEW_PERIOD = SECOND // 4
+_MOST_PUBLISHERS = 64
+_MOST_UNKNOWN = 20
+
+Values = tuple[float, ...]
 
 
-class Stream:
-    """The messages that share a set of joints, which stands in for one publisher."""
+class Publisher:
+    """The messages that share a set of joints, which stands in for who sent them."""
 
-    __slots__ = ('channels', 'heard', 'shadowed', 'stamp')
+    __slots__ = ('angles', 'blanks', 'counters', 'last', 'shadowed', 'speeds', 'stream')
 
-    def __init__(self, heard: int) -> None:
-        self.channels: dict[tuple[str, bool], Channel] = {}
-        self.stamp: int | None = None
-        self.heard = heard
-        self.shadowed = False
+    def __init__(self) -> None:
+        self.angles: dict[str, Angle] = {}
+        self.counters: dict[str, Counter] = {}
+        self.speeds: dict[str, Speed] = {}
+        self.stream: Stream | None = None
+        """Only one that reports travel has a stream."""
+        self.last: Values = ()
+        self.blanks = self.shadowed = 0
+
+    def is_blank(self, positions: Values) -> bool:
+        """Return whether to pass over a message of sudden zeros, as a second publisher's."""
+        if any(positions):
+            if self.blanks:
+                self.shadowed += self.blanks < 3
+            self.last, self.blanks = positions, 0
+            return False
+        # One wheel that wraps does pass through zero.
+        if any(abs(x) > 13 for x in self.last) or sum(abs(x) > 0.02 for x in self.last) > 2:
+            self.blanks += 1
+        return 0 < self.blanks <= (50 if self.shadowed > 1 else 2)
 
 
-Layout = tuple[Stream | None, list[tuple[Channel, int]]]
+class Layout:
+    """Where a publisher's trackers find their numbers, in messages with one order of names."""
+
+    __slots__ = ('angles', 'publisher', 'wheels')
+
+    def __init__(self, publisher: Publisher, names: tuple[str, ...]) -> None:
+        self.publisher = publisher
+        self.angles = [(angle, names.index(name)) for name, angle in publisher.angles.items()]
+        self.wheels = [
+            (publisher.counters.get(name), publisher.speeds.get(name), names.index(name))
+            for name in publisher.counters | publisher.speeds
+        ]
+
+    def feed(self, time: int, positions: Values, velocities: Values) -> None:
+        """Give each tracker its number."""
+        for angle, index in self.angles:
+            angle.add(time, positions[index])
+        for counter, speed, index in self.wheels:
+            reported = None
+            if speed:
+                speed.add(time, velocities[index])
+                if speed.moved and speed.time == time:
+                    reported = speed.speed
+            if counter:
+                counter.add(time, positions[index], reported)
+
+
+Sample = tuple[Layout, Values, Values, bool]
+"""A layout, positions, velocities, and whether the message had a stamp."""
 
 
 class Joints:
-    """Reads JointState values into channels, and chooses among them.
+    """Learns each layout of message once. `deliver` hears the samples that report travel."""
 
-    `steering` lists the channels that give the steering angle. `axle` measures travel, and
-    `witness` is the other axle, if it reports too.
-    """
-
-    def __init__(self, settings: Settings, report: Report) -> None:
-        self.steering: list[Channel] = []
-        self.axle: Axle | None = None
-        self.witness: Axle | None = None
-        self.counted_until: int | None = None
-        """Set by the caller: the stamp up to which travel has been accounted for."""
-        self.unknown_names: dict[str, None] = {}
-        self.conflicts: list[str] = []
-        self.streams: dict[tuple[frozenset[str], bool, bool], Stream] = {}
-        self._settings, self._report = settings, report
-        self._keys = {settings.joint(key): key for key in JOINTS}
-        self._timeout = round(settings.sensing.feedback_timeout * SECOND)
-        self._layouts: dict[tuple[tuple[str, ...], int, int], Layout] = {}
-        self._wheels: dict[Channel, Wheel] = {}
-        # Publishers may stamp by different clocks, so ages use a timeline that each advances.
-        self._now = self._review_at = 0
-
-    def read(
+    def __init__(
         self,
-        stamp: int,
-        names: tuple[str, ...],
-        positions: tuple[float, ...],
-        velocities: tuple[float, ...],
-    ) -> bool:
-        """Take one message, and return whether it held anything new."""
-        key = names, len(positions), len(velocities)
-        layout = self._layouts.get(key) or self._learn(*key)
-        stream, slots = layout
-        if stream is None:
-            return False
-        elapsed = 0 if stream.stamp is None else stamp - stream.stamp
-        if stream.shadowed and elapsed <= self._timeout and not any(positions):
-            return False
-        if elapsed <= 0 and stream.stamp is not None:
-            if elapsed >= -CLOCK_JUMP:
-                return False
-            elapsed = 0
-        stream.stamp = stamp
-        now = stream.heard + elapsed
-        if now < self._now:
-            now = self._now
-        stream.heard = self._now = now
+        settings: Settings,
+        timeline: Timeline,
+        deliver: Callable[[int, int, Sample], None],
+        report: Report,
+    ) -> None:
+        self.unknown_names: dict[str, None] = {}
+        self.trackers: list[Tracker] = []
+        self.publishers: dict[tuple[frozenset[str], bool, bool], Publisher] = {}
+        self.layouts: dict[tuple[tuple[str, ...], int, int], Layout | None] = {}
+        self._settings, self._timeline = settings, timeline
+        self._deliver, self._report = deliver, report
+        steers = not settings.steering_input.topic
+        rolls = not (settings.speed_input.topic or settings.distance_input.topic)
+        self._mounts = {
+            m.name: m for m in settings.mounts.values() if (steers if m.steers else rolls)
+        }
 
-        values = positions + velocities
-        for channel, index in slots:
-            value = values[index]
-            if -channel.limit < value < channel.limit:
-                channel.previous, channel.sample = channel.sample, (stamp, value)
-                channel.heard = now
-                if channel.moved < 2:
-                    self._watch(channel, value)
-            elif value == value or channel.sample:
-                # NaN from a joint that has never had a value is only padding.
-                quantity = 'position' if channel.is_position else 'velocity'
-                self._report(
-                    'bad reading', f'ignored a {quantity} of {value:g} for {channel.name}'
-                )
-        if now >= self._review_at:
-            self._review()
-        return True
+    @property
+    def angles(self) -> list[Angle]:
+        """Every steering sensor that has given a reading."""
+        return [t for t in self.trackers if isinstance(t, Angle) and t.samples]
 
-    def _watch(self, channel: Channel, value: float) -> None:
-        """Note a channel's first value and its first movement, which may change the choice."""
-        resting = channel.previous[1] if channel.previous else value
-        if value != (resting if channel.is_position else 0):
-            channel.moved = 2
-        elif value and channel.key.endswith('steering'):
-            channel.moved = 1
-        if channel.moved == 2 or channel.previous is None:
-            self._review_at = 0
+    @property
+    def wheels(self) -> list[Rolling]:
+        """Every sensor of travel that has given a reading."""
+        return [t for t in self.trackers if isinstance(t, Rolling) and t.samples]
 
-    def _learn(self, names: tuple[str, ...], positions: int, velocities: int) -> Layout:
+    @property
+    def with_positions(self) -> list[Angle | Counter]:
+        """Every sensor that has given a joint's position."""
+        return [t for t in self.trackers if isinstance(t, Angle | Counter) and t.samples]
+
+    @property
+    def conflicts(self) -> list[str]:
+        """The joints whose position comes from two publishers."""
+        since = (self._timeline.now or 0) - self._settings.sensing.feedback_timeout * SECOND
+        names = [
+            name
+            for p in self.publishers.values()
+            for name, tracker in (*p.angles.items(), *p.counters.items()) * (1 + (p.shadowed > 1))
+            if tracker.time >= since
+        ]
+        return sorted({name for name in names if names.count(name) > 1})
+
+    def learn(self, names: tuple[str, ...], positions: int, velocities: int) -> Layout | None:
+        """Return the layout of a new kind of message, unless it is bad or has no joint of ours."""
         fault = ''
         if len(names) > MOST_JOINTS:
             fault = f'{len(names)} joints; the limit is {MOST_JOINTS}'
@@ -117,99 +136,49 @@ class Joints:
                 f'{len(names)} names, {positions} positions and {velocities} velocities; '
                 'each array must be empty or as long as the names'
             )
-        elif twice := [name for name in self._keys if names.count(name) > 1]:
+        elif twice := [name for name in self._mounts if names.count(name) > 1]:
             fault = f'{twice[0]} in it twice'
         if fault:
             self._report('bad message', f'ignored a JointState with {fault}')
-            return None, []
-
+            return None
+        ours = {mount.name for mount in self._settings.mounts.values()}
         for name in names:
-            if name not in self._keys and len(self.unknown_names) < 20:
+            if name not in ours and len(self.unknown_names) < _MOST_UNKNOWN:
                 self.unknown_names[name[:80]] = None
-        stream, slots = None, []
-        for index, name in enumerate(names):
-            if key := self._keys.get(name):
-                stream = stream or self._stream(names, positions > 0, velocities > 0)
-                for is_position, start in ((True, 0), (False, positions)):
-                    if channel := stream.channels.get((key, is_position)):
-                        slots.append((channel, start + index))
-        if len(self._layouts) >= _MOST_LAYOUTS:
-            self._layouts.clear()
-        self._layouts[names, positions, velocities] = stream, slots
-        return stream, slots
+        layout = None
+        if self._mounts.keys() & names:
+            layout = Layout(self._publisher(names, positions > 0, velocities > 0), names)
+        if len(self.layouts) >= _MOST_LAYOUTS:
+            self.layouts.clear()
+        self.layouts[names, positions, velocities] = layout
+        return layout
 
-    def _stream(self, names: tuple[str, ...], positions: bool, velocities: bool) -> Stream:
-        identity = frozenset(names), positions, velocities
-        if identity not in self.streams:
-            if len(self.streams) >= _MOST_STREAMS:
-                del self.streams[min(self.streams, key=lambda old: self.streams[old].heard)]
-                self._layouts.clear()
-            channels = self.streams.setdefault(identity, Stream(self._now)).channels
-            for name in names:
-                if key := self._keys.get(name):
-                    scale = self._settings.joint_scale(key)
-                    if velocities and not key.endswith('steering'):
-                        channels[key, False] = Channel(key, name, scale, False)
-                    if positions:
-                        channels[key, True] = Channel(key, name, scale, True)
-                        channels[key, True].rate = channels.get((key, False))
-        return self.streams[identity]
-
-    def _merit(self, channel: Channel) -> tuple[bool, bool, int]:
-        return channel.moved > 0, self._now - channel.heard <= self._timeout, channel.moved
-
-    def _review(self) -> None:
-        """Choose the sources again. Ties go to the source in use."""
-        self._review_at = self._now + _REVIEW_PERIOD
-        offers: dict[str, list[Channel]] = {}
-        senders: dict[str, set[Stream]] = {}
-        conflicts = set()
-        for stream in self.streams.values():
-            for channel in stream.channels.values():
-                if channel.sample:
-                    offers.setdefault(channel.key, []).append(channel)
-                    if channel.is_position and self._now - channel.heard <= self._timeout:
-                        senders.setdefault(channel.name, set()).add(stream)
-                wheel = self._wheels.get(channel)
-                if wheel and wheel.encoder.shadowed:
-                    stream.shadowed = True
-                    conflicts.add(channel.name)
-        self.conflicts = sorted(conflicts.union(n for n, s in senders.items() if len(s) > 1))
-
-        in_use = {*self.steering, *self._wheels}
-        best = {
-            key: max(channels, key=lambda c: (self._merit(c), c.is_position, c in in_use))
-            for key, channels in offers.items()
-        }
-        self.steering = self._choose(best, (STEERING_JOINTS, ('steering',)))
-        axles = [
-            self._choose(best, (REAR_WHEELS, ('drive',))),
-            self._choose(best, (FRONT_WHEELS,)),
-        ]
-        if self._settings.sensing.use_front_wheels:
-            axles.reverse()
-        axles = sorted(filter(None, axles), key=lambda a: self._merit(a[0]), reverse=True)
-        axles = axles[:1] + [other for other in axles[1:] if all(self._merit(other[0]))]
-        self._wheels = {
-            channel: self._wheels.get(channel)
-            or Wheel(channel, self.counted_until, self._timeout, self._report)
-            for axle in axles
-            for channel in axle
-        }
-        self.axle, self.witness, *_ = (*map(self._axle, axles), None, None)
-
-    def _choose(self, best: dict[str, Channel], groups: Sequence[Sequence[str]]) -> list[Channel]:
-        """Return the members of the first group that are as good as any on offer."""
-        offered = [[best[key] for key in group if key in best] for group in groups]
-        top = max((self._merit(c) for group in offered for c in group), default=None)
-        chosen = ([c for c in group if self._merit(c) == top] for group in offered)
-        return next(filter(None, chosen), [])
-
-    def _axle(self, channels: list[Channel]) -> Axle:
-        geometry, key = self._settings.geometry, channels[0].key
-        front = key in FRONT_WHEELS
-        half = (geometry.front_track if front else geometry.track_width) / 2
-        sides = [half if 'left' in channel.key else -half for channel in channels]
-        place = geometry.wheelbase * front, sides[0], sides[-1]
-        centred = key == 'drive' or (not front and len(channels) == 2)
-        return Axle([self._wheels[c] for c in channels], CENTRE if centred else place)
+    def _publisher(self, names: tuple[str, ...], positions: bool, velocities: bool) -> Publisher:
+        identity, settings, report = (
+            (frozenset(names), positions, velocities),
+            self._settings,
+            self._report,
+        )
+        if identity not in self.publishers:
+            if len(self.publishers) >= _MOST_PUBLISHERS:
+                del self.publishers[next(reversed(self.publishers))]
+                self.layouts.clear()
+            publisher = self.publishers[identity] = Publisher()
+            timeout = round(settings.sensing.feedback_timeout * SECOND)
+            for name, mount in self._mounts.items():
+                if name in names and positions and mount.steers:
+                    publisher.angles[name] = Angle(name, mount, settings.geometry, report)
+                if name in names and positions and not mount.steers:
+                    publisher.counters[name] = Counter(f'the position of {name}', mount, report)
+                if name in names and velocities and not mount.steers:
+                    publisher.speeds[name] = Speed(
+                        f'the velocity of {name}', mount, timeout, report
+                    )
+            if publisher.counters or publisher.speeds:
+                publisher.stream = Stream(self._timeline, self._deliver)
+            self.trackers = [
+                tracker
+                for p in self.publishers.values()
+                for tracker in (*p.angles.values(), *p.counters.values(), *p.speeds.values())
+            ]
+        return self.publishers[identity]

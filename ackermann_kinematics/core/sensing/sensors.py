@@ -1,47 +1,82 @@
-"""Joins wheel, steering and gyro samples into intervals of motion, on their own stamps."""
+"""The sensing pipeline: message → timeline → trackers → cross-check → interval."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from operator import index
+from typing import Any
 
+from ..config.mounts import Mount
 from ..config.settings import Settings
-from ..errors import Report, ignore
-from ..model.interval import CENTRE, Interval
-from ..units import CLOCK_JUMP, SECOND
-from ..vehicle.geometry import LEFT, RIGHT
-from .gyro import Gyro
-from .joints import Joints
-from .signal import Signal
-from .travel import Axle, Channel, Wheel, resumes
+from ..errors import AckermannError, Report, ignore
+from ..model.interval import NO_GYRO, Interval
+from ..units import SECOND
+from ..vehicle.geometry import Axle
+from .checking.cross_check import BEAT, CrossCheck
+from .choice import Choice, choose
+from .joints import Joints, Sample
+from .timeline import Stream, Timeline
+from .trackers.angle import Angle
+from .trackers.base import NEVER, Rolling, Tracker
+from .trackers.counter import Counter
+from .trackers.gyro import Gyro
+from .trackers.signal import Signal
+from .trackers.speed import Speed
 
-_FASTEST_TURN = 100.0
+_GAP = 0.15
+"""Seconds beyond a few usual intervals that make one a gap."""
+
+_STEERING_GRACE = 2.0
 
 
 class Sensors:
-    """Takes feedback, and calls `on_interval` once for each sample of travel."""
+    """Takes feedback, and calls `on_interval` once for each sample of travel.
+
+    `on_hearing` is called a few times a second, after an interval. Its list is empty, unless a
+    sensor has just been left out: then it has the last few hearings as they should have been.
+    """
 
     def __init__(
         self,
         settings: Settings,
         on_interval: Callable[[Interval], None],
         report: Report = ignore,
+        on_hearing: Callable[[Sequence[Interval]], None] = lambda revised: None,
     ) -> None:
-        self.joints = Joints(settings, report)
-        self.steering = Signal()
-        self.gyro = Gyro(settings.dimensions.wheelbase) if settings.calibration.use_imu else None
-        self.axle: Axle | None = None
-        """The source of the last interval."""
+        self.timeline = Timeline(report)
+        self.joints = Joints(settings, self.timeline, self._take_joints, report)
+        self.gyro = Gyro(settings.geometry.wheelbase, settings.calibration.gyro_bias, report)
+        self.check = CrossCheck(settings, report)
+        self.choice = Choice()
         self.stamp: int | None = None
         """The end of the last interval."""
-        self.clock_jumps = 0
-        self._on_interval, self._report = on_interval, report
-        self._geometry = settings.geometry
+        self.steering_age = math.inf
+        """Seconds of travel since the steering was last heard."""
+        self._on_interval, self._on_hearing, self._report = on_interval, on_hearing, report
         self._timeout = round(settings.sensing.feedback_timeout * SECOND)
-        self._joints_steer = not settings.steering_input.topic
-        self._joints_roll = not settings.speed_input.topic
-        self._speed = Channel('drive', 'speed', 1.0, is_position=False)
-        self._speed_axle = Axle([Wheel(self._speed, None, self._timeout, report)], CENTRE)
-        self._left: int | None = None
-        self._steered: tuple[object, object] = None, None
+        middle, geometry = Axle(0.0, 0.0, 0.0), settings.geometry
+        body = Mount('the speed', False, middle, 0, 1.0)
+        self._speed = Speed('the speed', body, self._timeout, report)
+        self._distance = Counter('the distance', body, report, angular=False)
+        centre = Mount('the steering', True, Axle(geometry.lever, 0.0, 0.0), 0, 1.0)
+        self._angle = Angle('the steering', centre, geometry, report)
+        self._speeds = Stream(self.timeline, self._take_speed)
+        self._distances = Stream(self.timeline, self._take_distance)
+        self._steering = Signal()
+        self._wheels: list[Rolling] = []
+        self._marks: list[tuple[float, int]] = []
+        self._rows: list[int] = []
+        self._awaited: list[tuple[Tracker, int, bool]] = []
+        self._time = self._due = NEVER
+        self._usual = self._driven = self._direction = 0.0
+        self.configure(settings)
+        self._choose()
+
+    def configure(self, settings: Settings) -> None:
+        """Take new calibration terms."""
+        self._settings = self.check.settings = settings
+        self._use_gyro = settings.calibration.use_imu
+        self.gyro.bias.assumed = settings.calibration.gyro_bias
+        self._chosen_among: tuple[set[Tracker], bool] | None = None
 
     def add_joints(
         self,
@@ -52,69 +87,224 @@ class Sensors:
         stamped: bool = True,
     ) -> None:
         """Take a JointState's values. If it is not `stamped`, `stamp` is its time of arrival."""
-        joints = self.joints
-        if not joints.read(stamp, names, positions, velocities):
+        if type(stamp) is not int:
+            stamp = _nanoseconds(stamp)
+        joints, key = self.joints, (tuple(names), len(positions), len(velocities))
+        layout = joints.layouts.get(key)
+        if not layout and key not in joints.layouts and (layout := joints.learn(*key)):
+            self._await()
+        if not layout:
             return
-        if self._joints_steer and (channels := joints.steering):
-            first, last = channels[0], channels[-1]
-            one, other = first.sample, last.sample
-            if one and other and (one is not self._steered[0] or other is not self._steered[1]):
-                self._steered = one, other
-                angle = one[1] * first.scale
-                if first is not last:
-                    angle = self._geometry.steering_from_wheels(angle, other[1] * last.scale)
-                elif first.key != 'steering':
-                    side = LEFT if 'left' in first.key else RIGHT
-                    angle = self._geometry.steering_from_wheel(angle, side)
-                self.add_steering(stamp if stamped else None, angle)
-        if self._joints_roll and joints.axle:
-            self._roll(joints.axle, stamp)
+        publisher = layout.publisher
+        sample = layout, positions, velocities, stamped
+        if publisher.stream:
+            publisher.stream.add(stamp, sample)
+        else:
+            self.timeline.waiting.append((stamp if stamped else None, self._take_angles, sample))
 
     def add_speed(self, stamp: int, speed: float) -> None:
-        """Take the rear axle's speed in m/s."""
-        if not abs(speed) < self._speed.limit:
-            self._report('bad reading', f'ignored a speed of {speed:g} m/s')
-        elif self.stamp is None or not -CLOCK_JUMP <= stamp - self.stamp <= 0:
-            self._speed.sample = stamp, speed
-            self._roll(self._speed_axle, stamp)
+        """Take the car's speed in m/s."""
+        self._speeds.add(_nanoseconds(stamp), speed)
+
+    def add_distance(self, stamp: int, distance: float) -> None:
+        """Take a count of the car's travel in metres. It may start anywhere, and may wrap."""
+        self._distances.add(_nanoseconds(stamp), distance)
+
+    def add_gear(self, reverse: bool) -> None:
+        """Take the direction for travel that has no sign of its own. It holds until the next."""
+        self._direction = -1.0 if reverse else 1.0
 
     def add_steering(self, stamp: int | None, angle: float) -> None:
-        """Take the centre angle in radians. With no stamp, the next speed sample uses it whole."""
-        if -math.pi / 2 < angle < math.pi / 2:
-            self.steering.add(stamp, angle)
-        else:
-            self._report('bad reading', f'ignored a steering angle of {angle:g} rad')
+        """Take the centre angle in radians. With no stamp, the next travel uses it whole."""
+        placed = None if stamp is None else _nanoseconds(stamp)
+        self.timeline.waiting.append((placed, self._take_steering, angle))
 
     def add_gyro(self, stamp: int | None, yaw_rate: float) -> None:
         """Take the rate about the car's z axis in rad/s. It counts only with `use_imu`."""
-        if not abs(yaw_rate) < _FASTEST_TURN:
-            self._report('bad reading', f'ignored a gyro rate of {yaw_rate:g} rad/s')
-        elif self.gyro:
-            self.gyro.signal.add(stamp, yaw_rate)
+        if self._use_gyro:
+            placed = stamp if stamp is None or type(stamp) is int else _nanoseconds(stamp)
+            self.timeline.waiting.append((placed, self.gyro.add, yaw_rate))
 
-    def _roll(self, axle: Axle, stamp: int) -> None:
-        start = self.stamp
-        distance = axle.collect(start)
-        if distance is None:
+    def _take_joints(self, time: int, stamp: int, sample: Sample) -> None:
+        layout, positions, velocities, stamped = sample
+        if layout.publisher.is_blank(positions) and stamp >= (self.stamp or 0):
             return
-        if self._left is not None:
-            start, self._left = self._left if resumes(stamp, self._left) else start, None
-        if start is not None and stamp < start - CLOCK_JUMP:
-            self._left = start
-            self.clock_jumps += 1
-            self._report('clock jump', f'time went back by {(start - stamp) / SECOND:.1f} s')
-        if start is None or stamp <= start or (stamp - start > self._timeout and not axle.counts):
-            start, duration, speed = stamp, 0.0, axle.speed
+        layout.feed(time, positions, velocities)
+        self._notice()
+        if layout.angles:
+            self._steer(time if stamped else None, time)
+        self._roll(time, stamp)
+
+    def _take_angles(self, time: int | None, sample: Sample) -> None:
+        heard = self._heard_at(time)
+        sample[0].feed(heard, *sample[1:3])
+        self._notice()
+        self._steer(time, heard)
+
+    def _take_steering(self, time: int | None, angle: float) -> None:
+        self._angle.add(heard := self._heard_at(time), angle)
+        self._notice()
+        self._steer(time, heard)
+
+    def _take_speed(self, time: int, stamp: int, speed: float) -> None:
+        self._speed.add(time, speed)
+        self._notice()
+        self._roll(time, stamp)
+
+    def _take_distance(self, time: int, stamp: int, distance: float) -> None:
+        self._distance.add(time, distance)
+        self._notice()
+        self._roll(time, stamp)
+
+    def _heard_at(self, time: int | None) -> int:
+        return self.timeline.now or 0 if time is None else time
+
+    def _notice(self) -> None:
+        """Choose again as soon as a sensor first speaks or moves, which may make it the best."""
+        for tracker, moved, silent in self._awaited:
+            if tracker.moved != moved or (silent and tracker.samples):
+                return self._choose()
+        return None
+
+    def _steer(self, time: int | None, heard: int) -> None:
+        angles = self.choice.angles
+        if angles and (angles[0].time >= heard or angles[-1].time >= heard):
+            slope = 0.0
+            for angle in angles:
+                slope += angle.slope
+            self._steering.add(time, math.atan(slope / len(angles)))
+            self.steering_age = 0.0
+
+    def _roll(self, time: int, stamp: int) -> None:
+        """Close an interval, once each wheel in use has a new reading."""
+        choice, start = self.choice, self._time
+        distance, irregular, restarted = 0.0, False, start == NEVER
+        for wheel, row in zip(choice.wheels, self._rows):
+            if wheel.time <= start:
+                if time >= self._due:
+                    self._due = time + BEAT
+                    self._choose()
+                return
+            distance += wheel.total - self._marks[row][0]
+            irregular = irregular or wheel.irregular > start
+        if not choice.wheels or time <= start:
+            return
+        duration = (time - start) * 1e-9
+        gap = duration > _GAP + 2.5 * self._usual > _GAP
+        if gap or not self._usual:
+            restarted = restarted or any(
+                isinstance(w, Speed) and w.started > start for w in choice.wheels
+            )
+        if restarted:
+            start, duration, speed = (
+                time,
+                0.0,
+                sum(w.speed for w in choice.wheels) / len(choice.wheels),
+            )
         else:
-            duration = (stamp - start) / SECOND
-            speed = distance / duration
-        self.axle = axle
-        self.stamp = self.joints.counted_until = stamp
-        steering = self.steering.mean(start, stamp)
-        rate = unlearnt = share = 0.0
-        if self.gyro:
-            rate, unlearnt, share = self.gyro.interval(start, stamp, duration, speed * duration)
+            speed = distance / len(choice.wheels) / duration
+            self._usual += (
+                (min(duration, 4 * self._usual + _GAP) - self._usual) * 0.1
+                if self._usual
+                else duration
+            )
+        if self._direction:
+            speed = self._direction * abs(speed)
+        steering, gyro, wheel_turn = self._steering.mean(start, time), NO_GYRO, 0.0
+        if self._use_gyro:
+            gyro = self.gyro.interval(start, time, speed * duration, steering, gap)
+        if choice.blind and choice.pair and duration:
+            left, right = (w.total - self._marks[self._wheels.index(w)][0] for w in choice.pair)
+            wheel_turn = (right - left) / (2 * choice.pair[0].mount.axle.half * duration)
+        self._marks = [(wheel.total, wheel.time) for wheel in self._wheels]
+        self._time, self.stamp = time, stamp
         self._on_interval(
-            Interval(stamp, duration, speed, steering, axle.place, rate, unlearnt, share)
+            Interval(
+                stamp, duration, speed, steering, choice.place, gyro if choice.gyro else NO_GYRO,
+                choice.blind, wheel_turn, irregular or gap,
+            )
+        )  # fmt: skip
+        self.steering_age += duration
+        if time >= self._due:
+            self._review(time)
+
+    def _review(self, time: int) -> None:
+        self._due, fresh = time + BEAT, self._fresh()
+        angles = [angle for angle in self._angles() if angle in fresh]
+        wheels = [wheel for wheel in self._wheels if wheel in fresh]
+        gyro = self.gyro if self.gyro in fresh else None
+        verdicts = len(self.check.left_out)
+        heard = self.check.hear(time, angles, wheels, gyro, self.choice)
+        if (
+            (fresh, self.check.differential) != self._chosen_among
+            or verdicts
+            or self.check.left_out
+        ):
+            self._choose()
+        if heard:
+            self._on_hearing(self.check.revise(self.choice))
+        if not (self.choice.angles or gyro) and self.advice and any(w.moved for w in wheels):
+            self._driven += BEAT / SECOND
+            if _STEERING_GRACE <= self._driven < _STEERING_GRACE + BEAT / SECOND:
+                self._report(
+                    'no steering', f'the car moves with no steering feedback{self.advice}'
+                )
+
+    @property
+    def advice(self) -> str:
+        """What to do about the joints that are heard but not known, if there are any."""
+        names = ', '.join(self.joints.unknown_names)
+        return names and f'; set joints.* if one of these is meant: {names}'
+
+    def _angles(self) -> list[Angle]:
+        return self.joints.angles + [self._angle] * bool(self._angle.samples)
+
+    def _fresh(self) -> set[Tracker]:
+        now = self.timeline.now or 0
+        # Waiting for a silent wheel holds up the pose, so another takes over sooner.
+        patience = min(self._timeout, round((2 * _GAP + 5 * self._usual) * SECOND))
+        fresh: set[Tracker] = {w for w in self._wheels if now - w.time <= patience}
+        fresh.update(angle for angle in self._angles() if now - angle.time <= self._timeout)
+        return fresh | {self.gyro} if self._use_gyro and self.gyro.age <= 1 else fresh
+
+    def _choose(self) -> None:
+        marks, before = dict(zip(self._wheels, self._marks)), self.choice
+        self._wheels = self.joints.wheels + [w for w in (self._speed, self._distance) if w.samples]
+        fresh = self._fresh()
+        self._chosen_among = fresh, self.check.differential
+        self.choice = choose(
+            self._settings,
+            self._angles(),
+            self._wheels,
+            self.gyro if self._use_gyro else None,
+            fresh=fresh,
+            left_out=self.check.left_out,
+            differential=self.check.differential,
+            current=before,
         )
-        self.steering.age += duration
+        self._marks = []
+        for wheel in self._wheels:
+            total, time = marks.get(wheel, (wheel.total, wheel.time))
+            if wheel not in before.wheels and 0 < self._time - time < self._timeout:
+                # Others have counted up to the last interval, which ended after this reading.
+                rate = wheel.speed * 1e-9
+                if wheel.time > time:
+                    rate = (wheel.total - total) / (wheel.time - time)
+                total, time = total + rate * (self._time - time), self._time
+            self._marks.append((total, time))
+        self._rows = [self._wheels.index(wheel) for wheel in self.choice.wheels]
+        self._await()
+
+    def _await(self) -> None:
+        trackers = *self.joints.trackers, self._speed, self._distance, self._angle
+        self._awaited = [(t, t.moved, not t.samples) for t in trackers if t.moved < 2]
+
+
+def _nanoseconds(stamp: Any) -> int:
+    try:
+        return index(stamp)
+    except TypeError:
+        raise AckermannError(
+            f'a stamp must be a whole number of nanoseconds, not {stamp!r}; '
+            'for seconds, give round(seconds * 1e9)'
+        ) from None

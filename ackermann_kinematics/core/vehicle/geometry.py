@@ -1,22 +1,32 @@
-"""Ackermann geometry about the midpoint of the rear axle.
+"""The geometry of every steered layout, about the middle of the pivot line.
 
-Axes are x forward and y left; angles are radians, positive to the left. `steering` is the angle
-of an imagined front wheel on the centre line, and curvature is tan(steering) / wheelbase.
+The turning centre always lies on the pivot line: the rear axle of a front-steered car, the front
+axle of a rear-steered one, and between them if both steer. With speed v and curvature κ there, a
+wheel whose steering pivot is x ahead and y to the left has
+
+    angle = atan2(xκ, 1 − yκ)        speed = v · hypot(xκ, 1 − yκ)
+
+`steering` is the size of the angle of an imagined wheel in the middle of the steered axle, the
+front one if both steer. It is in radians, and positive for a left turn.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from ..errors import AckermannError
+from .roots import solve
 
 DEFAULT_MAX_WHEEL_ANGLE = math.radians(50)
 LEFT, RIGHT = 1, -1
+LAYOUTS = ('front', 'rear', 'both')
 
 ANGLE_TOLERANCE = 1e-6
 """An angle this close to a limit is at the limit: AckermannDrive holds only a float32."""
+
+NEARLY_SQUARE = 1.57
+"""A right angle as people write it. Only a tricycle's wheel may go so far."""
 
 
 class Wheels(NamedTuple):
@@ -30,6 +40,21 @@ class Wheels(NamedTuple):
     front_right_speed: float
 
 
+class Axle(NamedTuple):
+    """In metres: ahead of the pivot line, out to each pivot, and from there out to the tyre."""
+
+    x: float
+    half: float
+    kingpin: float
+
+    def rolling(self, curvature: float, side: int) -> float:
+        """Return the LEFT or RIGHT wheel's speed for each unit of the car's."""
+        along = 1 - side * self.half * curvature
+        if not self.x:
+            return along
+        return math.hypot(self.x * curvature, along) - side * self.kingpin * curvature
+
+
 @dataclass(frozen=True)
 class Geometry:
     """A car's dimensions in metres and its steering limits, as positive angles."""
@@ -41,14 +66,38 @@ class Geometry:
     max_wheel_angle: float = DEFAULT_MAX_WHEEL_ANGLE
     max_steering_left: float = math.inf
     max_steering_right: float = math.inf
+    steered_axle: str = 'front'
+    pivot_offset: float | None = None
+    kingpin_offset: float = 0.0
 
     def __post_init__(self) -> None:
+        length, single = 'a positive length', 'a positive length, or 0 for one wheel that steers'
+        layout, square = self.steered_axle, self.tricycle and self.max_wheel_angle < 1.5709
         for name, valid, rule in (
-            ('wheelbase', 0 < self.wheelbase < math.inf, 'a positive length'),
-            ('track_width', 0 < self.track_width < math.inf, 'a positive length'),
-            ('front_track_width', 0 < self.front_track < math.inf, 'a positive length'),
+            ('steered_axle', layout in LAYOUTS, 'front, rear or both'),
+            ('wheelbase', 0 < self.wheelbase < math.inf, length),
+            (
+                'track_width',
+                0 < self.track_width < math.inf or (layout, self.track_width) == ('rear', 0),
+                single,
+            ),
+            (
+                'front_track_width',
+                0 < self.front_track < math.inf or (layout, self.front_track) == ('front', 0),
+                single,
+            ),
+            (
+                'pivot_offset',
+                layout != 'both' or 0 < self.pivot < self.wheelbase,
+                'between the axles',
+            ),
+            ('kingpin_offset', self.tricycle or self.rear.half > 0, 'under half the track_width'),
             ('ackermann_factor', math.isfinite(self.ackermann_factor), 'finite'),
-            ('max_wheel_angle', 0 < self.max_wheel_angle < math.pi / 2, 'between 0 and pi/2'),
+            (
+                'max_wheel_angle',
+                self.max_wheel_angle > 0 and (square or self.max_wheel_angle < math.pi / 2),
+                'between 0 and pi/2, which only a tricycle may reach',
+            ),
             ('max_steering_left', self.max_steering_left > 0, 'positive'),
             ('max_steering_right', self.max_steering_right > 0, 'positive'),
         ):
@@ -57,14 +106,53 @@ class Geometry:
 
     @cached_property
     def front_track(self) -> float:
-        """The distance between the steering pivots."""
+        """The distance between the front steering pivots, or the tyres if they do not steer."""
         return self.track_width if self.front_track_width is None else self.front_track_width
+
+    @cached_property
+    def tricycle(self) -> bool:
+        """Whether one wheel, on the centre line, does all the steering."""
+        return not (self.front_track and self.track_width)
+
+    @cached_property
+    def pivot(self) -> float:
+        """How far the pivot line is ahead of the rear axle."""
+        if self.steered_axle != 'both':
+            return self.wheelbase * (self.steered_axle == 'rear')
+        return self.wheelbase / 2 if self.pivot_offset is None else self.pivot_offset
+
+    @cached_property
+    def lever(self) -> float:
+        """From the pivot line to the steered axle, so that curvature is tan(steering) / lever."""
+        return self.front.x or self.wheelbase
+
+    @cached_property
+    def front(self) -> Axle:
+        """The front axle."""
+        x = self.wheelbase - self.pivot
+        return Axle(
+            x, self.front_track / 2, self.kingpin_offset if x and self.front_track else 0.0
+        )
+
+    @cached_property
+    def rear(self) -> Axle:
+        """The rear axle."""
+        kingpin = self.kingpin_offset if self.pivot and self.track_width else 0.0
+        return Axle(-self.pivot + 0.0, self.track_width / 2 - kingpin, kingpin)
+
+    @cached_property
+    def steered(self) -> Axle:
+        """The axle whose angle `steering` gives."""
+        return self.front if self.front.x else self.rear
 
     @cached_property
     def steering_range(self) -> tuple[float, float]:
         """The steering angles at full right lock (negative) and full left lock."""
-        lock = _solve(self._sharper_wheel, self.max_wheel_angle, 0.0, self._centre_on_wheel)
-        lock = min(lock, self._centre_on_wheel - 2 * ANGLE_TOLERANCE)
+        if self.tricycle:
+            lock = self.max_wheel_angle if self.max_wheel_angle < NEARLY_SQUARE else math.pi / 2
+        else:
+            lock = solve(self._sharpest_wheel, self.max_wheel_angle, 0.0, self._centre_on_wheel)
+            lock = min(lock, self._centre_on_wheel - 2 * ANGLE_TOLERANCE)
         return -min(lock, self.max_steering_right), min(lock, self.max_steering_left)
 
     @cached_property
@@ -75,7 +163,7 @@ class Geometry:
 
     def curvature(self, steering: float) -> float:
         """Return the path's curvature in 1/m."""
-        return math.tan(steering) / self.wheelbase
+        return math.tan(steering) / self.lever
 
     def radius(self, steering: float) -> float:
         """Return y of the turning centre, which is infinite when driving straight."""
@@ -84,29 +172,42 @@ class Geometry:
 
     def steering(self, curvature: float) -> float:
         """Return the steering angle that gives `curvature`."""
-        return math.atan(self.wheelbase * curvature)
+        return math.atan(self.lever * curvature)
 
-    def wheel_angle(self, steering: float, side: int) -> float:
-        """Return the angle of the LEFT or RIGHT front wheel, whatever the limits."""
-        slope = math.tan(steering)
-        ideal = math.atan2(slope, 1 - side * slope * self.front_track / (2 * self.wheelbase))
-        return steering + self.ackermann_factor * (ideal - steering)
-
-    def steering_from_wheel(self, angle: float, side: int) -> float:
-        """Return the steering angle at which the LEFT or RIGHT front wheel stands at `angle`."""
+    def wheel_angle(self, steering: float, side: int, axle: Axle | None = None) -> float:
+        """Return the angle of the LEFT or RIGHT wheel of an axle, the front one by default."""
+        x, half, _ = axle or self.front
+        if not x:
+            return 0.0
+        curvature = math.tan(steering) / self.lever
+        ideal = math.atan2(x * curvature, 1 - side * half * curvature)
         if self.ackermann_factor == 1:
-            slope = math.tan(angle)
-            return math.atan2(slope, 1 + side * slope * self.front_track / (2 * self.wheelbase))
-        if angle < 0:
-            return -self.steering_from_wheel(-angle, -side)
+            return ideal
+        parallel = math.atan(x * curvature)
+        return parallel + self.ackermann_factor * (ideal - parallel)
+
+    def steering_from_wheel(self, angle: float, side: int, axle: Axle | None = None) -> float:
+        """Return the steering angle at which a steered wheel stands at `angle`."""
+        axle = axle or self.steered
+        way = math.copysign(1.0, axle.x)
+        if self.ackermann_factor == 1:
+            slope = way * math.tan(angle)
+            return math.atan2(slope * self.lever, way * axle.x + side * axle.half * slope)
+        if way * angle < 0:
+            return -self.steering_from_wheel(-angle, -side, axle)
+
+        def turned(steering: float) -> float:
+            return way * self.wheel_angle(steering, side, axle)
+
         # Some linkages turn a wheel back again past full lock, so look inside it first.
         lock = max(self.steering_range[1], -self.steering_range[0])
-        inside = angle <= self.wheel_angle(lock, side) + ANGLE_TOLERANCE
-        low, high = (0.0, lock) if inside else (lock, self._centre_on_wheel)
-        return _solve(lambda steering: self.wheel_angle(steering, side), angle, low, high)
+        inside = way * angle <= turned(lock) + ANGLE_TOLERANCE
+        return solve(
+            turned, way * angle, *((0.0, lock) if inside else (lock, self._centre_on_wheel))
+        )
 
     def steering_from_wheels(self, left_angle: float, right_angle: float) -> float:
-        """Return the steering angle of the mean curvature that the two front wheels show."""
+        """Return the steering angle of the mean curvature that the steered axle's wheels show."""
         left = math.tan(self.steering_from_wheel(left_angle, LEFT))
         right = math.tan(self.steering_from_wheel(right_angle, RIGHT))
         return math.atan((left + right) / 2)
@@ -118,25 +219,34 @@ class Geometry:
             raise AckermannError(self._broken_limit(steering))
         if not math.isfinite(speed):
             raise AckermannError(f'speed must be finite, not {speed}')
-        slope = math.tan(steering)
-        rear = slope * self.track_width / (2 * self.wheelbase)
-        front = slope * self.front_track / (2 * self.wheelbase)
+        curvature, front, rear = self.curvature(steering), self.front, self.rear
         return Wheels(
             self.wheel_angle(steering, LEFT),
             self.wheel_angle(steering, RIGHT),
-            speed * (1 - rear),
-            speed * (1 + rear),
-            speed * math.hypot(slope, 1 - front),
-            speed * math.hypot(slope, 1 + front),
+            speed * rear.rolling(curvature, LEFT),
+            speed * rear.rolling(curvature, RIGHT),
+            speed * front.rolling(curvature, LEFT),
+            speed * front.rolling(curvature, RIGHT),
+        )
+
+    def rear_angles(self, steering: float) -> tuple[float, float]:
+        """Return the angles of the rear left and rear right wheels."""
+        return self.wheel_angle(steering, LEFT, self.rear), self.wheel_angle(
+            steering, RIGHT, self.rear
         )
 
     @cached_property
     def _centre_on_wheel(self) -> float:
         """The steering angle at which the turning centre enters the track."""
-        return math.atan2(2 * self.wheelbase, max(self.track_width, self.front_track))
+        return math.atan2(
+            self.lever, 0.0 if self.tricycle else max(self.front.half, self.rear.half)
+        )
 
-    def _sharper_wheel(self, steering: float) -> float:
-        return max(abs(self.wheel_angle(steering, side)) for side in (LEFT, RIGHT))
+    def _sharpest_wheel(self, steering: float) -> float:
+        axles = self.front, self.rear
+        return max(
+            abs(self.wheel_angle(steering, side, a)) for side in (LEFT, RIGHT) for a in axles
+        )
 
     def _broken_limit(self, steering: float) -> str:
         side = 'left' if steering > 0 else 'right'
@@ -149,7 +259,7 @@ class Geometry:
             cause = f'is past max_steering_{side} ({math.degrees(own_limit):g}°)'
         else:
             cause = (
-                f'turns a front wheel to {math.degrees(self._sharper_wheel(steering)):.2f}°, '
+                f'turns a wheel to {math.degrees(self._sharpest_wheel(steering)):.2f}°, '
                 f'past max_wheel_angle ({math.degrees(self.max_wheel_angle):g}°)'
             )
         right, left = map(math.degrees, self.steering_range)
@@ -157,26 +267,3 @@ class Geometry:
             f'steering {math.degrees(steering):g}° {cause}; '
             f'this car steers from {right:.2f}° to {left:.2f}°'
         )
-
-
-def _solve(function: Callable[[float], float], target: float, low: float, high: float) -> float:
-    """Return where a rising function meets `target`, or the nearer end (the Illinois method).
-
-    SciPy has this, but the nodes must not load it.
-    """
-    below, above = function(low) - target, function(high) - target
-    if below >= 0 or above <= 0:
-        return low if below >= 0 else high
-    last_miss = 0.0
-    for _ in range(100):
-        guess = (low * above - high * below) / (above - below)
-        miss = function(guess) - target
-        if abs(miss) < 1e-14:
-            break
-        damping = 0.5 if miss * last_miss > 0 else 1.0
-        if miss < 0:
-            low, below, above = guess, miss, above * damping
-        else:
-            high, above, below = guess, miss, below * damping
-        last_miss = miss
-    return guess

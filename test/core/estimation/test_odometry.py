@@ -115,9 +115,9 @@ def test_front_wheels_on_request_and_the_slip_between_the_axles():
             rig.send(step / 50, names, spun)
     assert rigs[0].pose == ARC
     assert [rig.last.speed for rig in rigs] == approx([1, 1.2])
-    assert {rig.odometry.slip.cause for rig in rigs} == {'front and rear wheels disagree'}
+    assert {rig.sensors.check.slip.cause for rig in rigs} == {'front and rear wheels disagree'}
     gripping = Rig().turn(names=NAMES + FRONT)
-    assert not gripping.odometry.slip.cause
+    assert not gripping.sensors.check.slip.cause
     assert rigs[1].last.covariance[0] > 2 * gripping.last.covariance[0]
 
 

@@ -77,7 +77,7 @@ def test_steering_takes_over_smoothly_when_the_gyro_stops_and_hands_back():
 def test_disagreement_is_noticed_and_widens_the_covariance():
     gripping, sliding = Rig(use_imu=True), Rig(use_imu=True)
     tight, wide = run(gripping, 0, 2, 3, 0.1, gyro=0.3), run(sliding, 0, 2, 3, 0.5, gyro=0.3)
-    assert (gripping.odometry.slip.cause, sliding.odometry.slip.cause) == (
+    assert (gripping.sensors.check.slip.cause, sliding.sensors.check.slip.cause) == (
         '',
         'gyro and steering disagree',
     )

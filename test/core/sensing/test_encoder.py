@@ -98,7 +98,7 @@ def test_a_position_that_freezes_while_its_velocity_goes_on_is_reported(rate):
     rig = counted((step / 50, 100 + rate * min(step / 50, 1), rate) for step in range(150))
     assert rig.pose.x == approx(rate / 10)
     assert rig.reports
-    assert all('drive_joint keeps one position' in report for report in rig.reports)
+    assert all('drive_joint contradicts its velocity' in report for report in rig.reports)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The cross-check: no sensor is believed against all the others."""

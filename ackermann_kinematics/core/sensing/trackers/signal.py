@@ -1,0 +1,52 @@
+"""A sampled quantity that is averaged over intervals set by another sensor."""
+
+from collections import deque
+
+from .base import NEVER
+
+
+class Signal:
+    """Straight lines between samples, and the last value held."""
+
+    __slots__ = ('_samples',)
+
+    def __init__(self) -> None:
+        self._samples: deque[tuple[int, float]] = deque([(NEVER, 0.0)], maxlen=4000)
+
+    def add(self, time: int | None, value: float) -> None:
+        """Take a sample. One with no time stands for all the time not yet averaged."""
+        samples = self._samples
+        if time is None:
+            time = NEVER
+        while samples and (samples[-1][0] >= time or samples[-1][0] == NEVER):
+            samples.pop()
+        samples.append((time, value))
+
+    def mean(self, start: int, end: int) -> float:
+        """Return the mean between two times, and forget what is older."""
+        samples = self._samples
+        while len(samples) > 1:
+            time, value = samples[1]
+            if time > start:
+                break
+            samples.popleft()
+        else:
+            return samples[0][1]
+        first_time, first_value = samples[0]
+        if time == end and first_time == start:
+            return (first_value + value) * 0.5
+        if start == end:
+            return first_value
+
+        reached = min(max(first_time, start), end)
+        total = (reached - start) * first_value
+        for time, value in samples:
+            if time > reached and reached < end:
+                until = min(time, end)
+                share = (reached + until - 2 * first_time) / (2 * (time - first_time))
+                total += (until - reached) * (first_value + share * (value - first_value))
+                reached = until
+            first_time, first_value = time, value
+            if reached == end:
+                break
+        return (total + (end - reached) * first_value) / (end - start)

@@ -1,0 +1,79 @@
+"""A sensor that reports how fast a wheel turns."""
+
+from ...config.mounts import Mount
+from ...errors import Report
+from ...units import FASTEST
+from .base import NEVER, Rolling
+
+_HARDEST_ACCELERATION = 30.0
+_BRIEF = 0.25
+_LEAP_FROM_REST = 15.0
+"""In m/s. A smaller lone reading may be one tick of a coarse encoder."""
+
+
+class Speed(Rolling):
+    """Integrates its readings, except across a silence longer than `timeout` nanoseconds.
+
+    One reading that breaks a steady run is doubted, and counts only if the next bears it out.
+    """
+
+    __slots__ = ('_doubted', '_report', '_steady', '_timeout', 'started')
+
+    def __init__(self, label: str, mount: Mount, timeout: int, report: Report) -> None:
+        super().__init__(label, mount)
+        self.started = NEVER
+        """Since when `total` has missed nothing."""
+        self._timeout, self._report = timeout, report
+        self._steady = 0
+        self._doubted: tuple[float, float] | None = None
+
+    def add(self, time: int, value: float) -> None:
+        """Take the joint's velocity."""
+        speed, before, elapsed = value * self.mount.scale, self.speed, time - self.time
+        if not -FASTEST < speed < FASTEST:
+            # NaN from a joint that has never had a value is only padding.
+            if value == value or self.samples:
+                self._report('bad reading', f'ignored a velocity of {value:g} for {self.label}')
+            return
+        duration, self.time = elapsed * 1e-9, time
+        self.samples += 1
+        if elapsed > self._timeout:
+            self.started, self._doubted, self._steady = time, None, 0
+        else:
+            if self._doubted:
+                before = self._settle(speed, *self._doubted)
+            elif speed == before or (speed and abs(speed - before) < 0.5):
+                self._steady += 1
+            elif self._steady > 2 and duration < _BRIEF and self._surprising(speed, duration):
+                self._doubted = speed, duration
+                speed = before
+            else:
+                self._steady = 0
+            self.total += (before + speed) * 0.5 * duration
+            if speed != before:
+                self._count(speed - before)
+        self.value, self.speed = value, speed
+        if speed:
+            self.moved = 2
+
+    def _surprising(self, speed: float, duration: float) -> bool:
+        before = abs(self.speed)
+        if not before:
+            return abs(speed) > _LEAP_FROM_REST
+        if not speed:
+            # A speed that is one step of the scale does alternate with zero.
+            return not 0.5 * self.finest < before < 1.5 * self.finest
+        return abs(speed - self.speed) > 0.5 * before + _HARDEST_ACCELERATION * duration
+
+    def _settle(self, speed: float, doubted: float, duration: float) -> float:
+        """Return the speed that the doubted sample really had."""
+        self._doubted = None
+        if abs(speed - self.speed) < abs(speed - doubted):
+            self._report(
+                'speed glitch', f'ignored one reading of {doubted:.3g} m/s from {self.label}'
+            )
+            return self.speed
+        self.total += (doubted - self.speed) * 0.5 * duration
+        self.irregular, self._steady = self.time if doubted else self.irregular, 0
+        self._count(doubted - self.speed)
+        return doubted
