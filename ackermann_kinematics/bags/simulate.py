@@ -33,7 +33,7 @@ def simulate(settings: Settings, course: Sequence[scenarios.Leg], path: Path) ->
     samples = round(sum(leg.duration for leg in course) * settings.sim.rate)
     with bag_writer(path, TOPICS) as write:
         for elapsed, car in progress(scenarios.drive(settings, course), 'driving', samples):
-            for topic, data in record(car, START + elapsed).items():
+            for topic, data in record(car, START + elapsed):
                 write(topic, START + elapsed, data)
             if elapsed >= len(moments) * SECOND // 20:
                 slips = car.tyres.front_slip, car.slip_angle

@@ -44,6 +44,7 @@ class OdometryNode(BaseNode):
         self._idle = 0.0
 
         self._boot_clock: BootClock | None = None if simulated else BootClock()
+        self._clock_topic = self.resolve_topic_name('/clock')
         self._spare_joints = (
             SpareJoints(self, self._odometry) if settings.sensing.publish_joint_states else None
         )
@@ -84,10 +85,9 @@ class OdometryNode(BaseNode):
                 self.time.listen(patience=1.0)
             else:
                 self.time.rest(stamp)
-        elif self._boot_clock and (stamp is None or BootClock.suits(stamp, self.time.stamp())):
-            if self.count_publishers(self.resolve_topic_name('/clock')):
-                # Small stamps are then a simulation's, which the rest of its TF tree shares.
-                self._boot_clock = None
+        elif self.count_publishers(self._clock_topic):
+            # Small stamps are then a simulation's, which the rest of its TF tree shares.
+            self._boot_clock = None
         self._slip_wanted = self._slip_angle.get_subscription_count() > 0
         self._display.review()
         super().review()

@@ -65,5 +65,5 @@ class SimulatorNode(BaseNode):
         if before is not None and stamp > before:
             duration = min((stamp - before) / SECOND, _LONGEST_STEP)
             self._car.step(duration, self._speed, self._steering, self._handbrake)
-            for topic, data in self._record(self._car, stamp).items():
+            for topic, data in self._record(self._car, stamp):
                 self._outputs[topic].send(data)

@@ -2,61 +2,61 @@
 
 import math
 import random
+from collections.abc import Iterator, Sequence
 
-from ..core import LEFT, RIGHT, Settings
-from ..core.config.groups import REAR_WHEELS, STEERING_JOINTS
+from ..core import Settings
 from ..core.units import GRAVITY, SECOND
 from ..wire import messages
 from ..wire.template import Serialize
 from .car import Car
+from .faults import Fault, Sample
 
 TOPICS = {
     'joint_states': messages.JOINT_STATE,
     'imu': messages.IMU,
     'ground_truth': messages.ODOMETRY,
 }
-JOINT_KEYS = (*STEERING_JOINTS, *REAR_WHEELS)
 
 
 class Instruments:
-    """Reads a Car. The same `sim.seed` gives the same noise."""
+    """Reads a Car's joints: those with some `keys`, or else the commanded ones.
 
-    def __init__(self, settings: Settings) -> None:
-        self.names = tuple(settings.joint(key) for key in JOINT_KEYS)
-        self._settings = settings
-        self._scales = [settings.mounts[key].scale for key in JOINT_KEYS]
-        self._gauss = random.Random(settings.sim.seed).gauss
-        self._slipped = [0.0, 0.0]
+    The same `sim.seed` gives the same noise.
+    """
 
-    def joints(self, car: Car) -> tuple[tuple[float, ...], tuple[float, ...]]:
-        """Return the joints' positions and velocities, `sim.rate` times a second."""
-        settings = self._settings
-        steering = (car.servo - settings.sim.steering_offset) / settings.sim.steering_gain
-        steering += self._gauss(0, settings.sim.steering_noise)
-        positions = [
-            settings.geometry.wheel_angle(steering, side) / scale
-            for side, scale in zip((LEFT, RIGHT), self._scales)
-        ]
-        velocities = [0.0, 0.0]
-        for index, speed in enumerate(car.wheel_speeds):
-            noise = self._gauss(0, settings.sim.speed_noise) if abs(speed) > 0.01 else 0.0
-            self._slipped[index] += noise / settings.sim.rate
-            scale = self._scales[2 + index] * settings.sim.speed_gain
-            position = (car.rolled[index] + self._slipped[index]) / scale
-            if ticks := settings.sim.encoder_ticks:
+    def __init__(self, settings: Settings, keys: Sequence[str] = ()) -> None:
+        self._mounts = [settings.mounts[key] for key in keys or settings.commanded_joints]
+        self.names = tuple(mount.name for mount in self._mounts)
+        self._geometry, self._sim = settings.geometry, (sim := settings.sim)
+        self.fault = Fault(sim.fault, sim.fault_time, self._mounts, sim.encoder_ticks, sim.seed)
+        self._gauss = random.Random(sim.seed).gauss
+        self._slipped = dict.fromkeys(self.names, 0.0)
+
+    def read(self, car: Car, stamp: int) -> list[Sample]:
+        """Return what the sensors send at a moment. It is called `sim.rate` times a second."""
+        sim, positions, velocities = self._sim, [], []
+        gyro = car.yaw_rate + self._gauss(sim.gyro_bias, sim.gyro_noise)
+        steering = (car.servo - sim.steering_offset) / sim.steering_gain
+        steering += self._gauss(0, sim.steering_noise)
+        for mount in self._mounts:
+            if mount.steers:
+                positions.append(mount.angle(self._geometry, steering))
+                velocities.append(0.0)
+                continue
+            rolled, speed = car.wheel(mount)
+            noise = self._gauss(0, sim.speed_noise) if abs(speed) > 0.01 else 0.0
+            self._slipped[mount.name] += noise / sim.rate
+            scale = mount.scale * sim.speed_gain
+            position = (rolled + self._slipped[mount.name]) / scale
+            if ticks := sim.encoder_ticks:
                 position = round(position * ticks / math.tau) * math.tau / ticks
             positions.append(position)
             velocities.append((speed + noise) / scale)
-        return tuple(positions), tuple(velocities)
-
-    def gyro(self, car: Car) -> float:
-        """Return the yaw rate as measured."""
-        settings = self._settings
-        return car.yaw_rate + self._gauss(settings.sim.gyro_bias, settings.sim.gyro_noise)
+        return self.fault(Sample(stamp, positions, velocities, gyro))
 
 
 class Recorder:
-    """Turns a Car's state into one message for each of TOPICS."""
+    """Turns a Car's state into messages on TOPICS."""
 
     def __init__(self, settings: Settings, serialize: Serialize) -> None:
         self._instruments = Instruments(settings)
@@ -64,12 +64,10 @@ class Recorder:
         self._imu = messages.imu_writer(serialize, settings.base_frame)
         self._odometry = messages.odometry_writer(serialize, settings)
 
-    def __call__(self, car: Car, stamp: int) -> dict[str, bytes]:
-        time = divmod(stamp, SECOND)
-        positions, velocities = self._instruments.joints(car)
+    def __call__(self, car: Car, stamp: int) -> Iterator[tuple[str, bytes]]:
+        yield 'ground_truth', self._odometry(car.truth(stamp))
         acceleration = car.acceleration.real, car.acceleration.imag, GRAVITY
-        return {
-            'imu': self._imu(*time, self._instruments.gyro(car), *acceleration),
-            'ground_truth': self._odometry(car.truth(stamp)),
-            'joint_states': self._joint_state(*time, *positions, *velocities),
-        }
+        for sample in self._instruments.read(car, stamp):
+            time = divmod(sample.stamp, SECOND)
+            yield 'imu', self._imu(*time, sample.gyro, *acceleration)
+            yield 'joint_states', self._joint_state(*time, *sample.positions, *sample.velocities)

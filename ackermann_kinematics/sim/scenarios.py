@@ -76,7 +76,7 @@ SCENARIOS: dict[str, Callable[[Scale], list[Leg]]] = {
 
 def legs(name: str, settings: Settings) -> list[Leg]:
     """Return a scenario for this car, with a stand before it and after it."""
-    radius = 1.5 * max(settings.geometry.turning_radii)
+    radius = 1.5 * max(*settings.geometry.turning_radii, settings.geometry.lever / 2)
     scale = Scale(radius, math.sqrt(settings.sim.friction * GRAVITY * radius))
     drive = []
     for leg in SCENARIOS[name](scale):

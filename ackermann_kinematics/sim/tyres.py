@@ -26,7 +26,7 @@ class Kinematic:
         self.speed = self.lateral_speed = self.yaw_rate = self.front_slip = 0.0
         self.wheel_speed = 0.0
         """What the rear wheels' rotation says the speed is."""
-        self._wheelbase = settings.dimensions.wheelbase
+        self._wheelbase = settings.geometry.lever
 
     def step(self, duration: float, speed: float, steering: float, handbrake: bool) -> None:
         """Advance under a commanded speed and a true steering angle."""

@@ -83,7 +83,7 @@ def drive(
     record, gauss = Recorder(settings, serialize), random.Random(-1 - settings['sim.seed']).gauss
     legs = scenarios.legs(course, settings) if isinstance(course, str) else course
     for elapsed, simulated in scenarios.drive(settings, legs):
-        stamp, data = START + elapsed, record(simulated, START + elapsed)
+        stamp, data = START + elapsed, dict(record(simulated, START + elapsed))
         if imu:
             yield '/imu', messages.IMU, stamp, data['imu']
         yield '/joint_states', messages.JOINT_STATE, stamp, data['joint_states']

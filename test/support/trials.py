@@ -85,7 +85,10 @@ def covariance_trial(seed):
     settings = Settings(CAR | {f'sim.{name}': value for name, value in faults.items()})
     instruments, odometry = Instruments(settings), Odometry(told)
     for elapsed, car in scenarios.drive(settings, course(draw, 4)):
-        odometry.sensors.add_joints(elapsed, instruments.names, *instruments.joints(car))
+        for sample in instruments.read(car, elapsed):
+            odometry.sensors.add_joints(
+                elapsed, instruments.names, sample.positions, sample.velocities
+            )
     last = odometry.estimate
     assert math.isfinite(last.x)
     return inside_ellipse(complex(last.x - car.pose.x, last.y - car.pose.y), last.covariance)

@@ -25,6 +25,14 @@ JOINTS = (
     'drive',
 )  # fmt: skip
 
+FAULTS = (
+    'encoder_reboots', 'encoder_overflows', 'corrupt_position', 'encoder_dies', 'positions_freeze',
+    'velocity_freezes', 'encoder_miscounts', 'speed_drops_out', 'steering_sticks', 'steering_slips',
+    'steering_wraps', 'gyro_freezes', 'gyro_dies', 'gyro_in_degrees', 'gyro_reversed', 'creeps_unseen',
+    'stray_stamp', 'clock_steps', 'stamps_repeat', 'stamps_bunch', 'link_drops', 'link_hangs',
+    'values_repeat',
+)  # fmt: skip
+
 G = TypeVar('G', bound='Group')
 
 
@@ -296,6 +304,8 @@ class Simulation(Group):
     steering_noise: float = setting(0.0, 'Fault: noise on each steering sample', 'rad', 0, 0.2)
     gyro_noise: float = setting(0.0, 'Fault: noise on each gyro sample', 'rad/s', 0, 1)
     gyro_bias: float = setting(0.0, "Fault: the gyro's reading at rest", 'rad/s', -0.5, 0.5)
+    fault: str = setting('', 'One fault that sets in during the drive', choices=('', *FAULTS))
+    fault_time: float = setting(5.0, 'When it does', 's', 0, 1e6)
 # fmt: on
 
 

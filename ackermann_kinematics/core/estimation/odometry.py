@@ -125,7 +125,7 @@ class Odometry:
             self._restarts = self.sensors.timeline.restarts
             if self._restart_with_clock:
                 self.set_pose()
-                duration, (speed, lateral_speed, yaw_rate) = 0.0, self._twist.value
+                duration = 0.0
         if duration:
             forward, sideways = speed * duration, lateral_speed * duration
             turn = yaw_rate * duration

@@ -81,9 +81,9 @@ class Sensors:
     def add_joints(
         self,
         stamp: int,
-        names: tuple[str, ...],
-        positions: tuple[float, ...] = (),
-        velocities: tuple[float, ...] = (),
+        names: Sequence[str],
+        positions: Sequence[float] = (),
+        velocities: Sequence[float] = (),
         stamped: bool = True,
     ) -> None:
         """Take a JointState's values. If it is not `stamped`, `stamp` is its time of arrival."""
@@ -96,7 +96,7 @@ class Sensors:
         if not layout:
             return
         publisher = layout.publisher
-        sample = layout, positions, velocities, stamped
+        sample = layout, tuple(positions), tuple(velocities), stamped
         if publisher.stream:
             publisher.stream.add(stamp, sample)
         else:
@@ -195,7 +195,8 @@ class Sensors:
             restarted = restarted or any(
                 isinstance(w, Speed) and w.started > start for w in choice.wheels
             )
-        if restarted:
+        # A clock and a counter that both go back are a new run, with no travel between.
+        if restarted or (irregular and stamp < (self.stamp or 0)):
             start, duration, speed = (
                 time,
                 0.0,

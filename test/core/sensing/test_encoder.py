@@ -58,8 +58,8 @@ def test_late_stamps_add_no_turns_to_a_wrapping_encoder(rate, stall, velocities)
 
 
 def test_lost_messages_take_no_turns_from_a_wrapping_encoder():
-    steps = [step for step in range(501) if step % 50 < 41 - step // 50]
-    assert counted((step / 50, wrapped(1.2 * step)) for step in steps).pose.x == approx(60)
+    steps = [step for step in range(502) if step % 50 < 41 - step // 50]
+    assert counted((step / 50, wrapped(1.2 * step)) for step in steps).pose.x == approx(60.12)
 
 
 @pytest.mark.parametrize('ticks', [4, 6, 12, 20])

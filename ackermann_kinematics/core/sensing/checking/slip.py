@@ -33,7 +33,7 @@ def slip(said: Testimony, left_out: Collection[Tracker], gyro_weight: float) -> 
     others = [w for w in said.travel if w.mount.axle != axle and w.moved and w not in left_out]
     if others:
         apart = abs(sum(said.travel[wheel] for wheel in others) / len(others) - said.distance)
-        if (apart := (apart - others[0].tick) / duration) > tolerance:
+        if (apart := (apart - others[0].tick / 2) / duration) > tolerance:
             found = Slip('front and rear wheels disagree', apart)
     if (apart := abs(yaw_rate - steered)) > 0.1 + 0.25 * abs(yaw_rate) and not choice.blind:
         # The gyro still knows the heading, but not which way the car is sliding.

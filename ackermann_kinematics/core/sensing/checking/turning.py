@@ -124,11 +124,10 @@ def _outvoted_steering(
             found.disputes[names] = f'{names} disagree, and nothing tells which is right'
         return
     witnesses = [said.steered[twin] for twin in twins if twin in said.changed] or [*seen.values()]
-    if angle in said.changed or not record.verdict:
-        if any(telling(said, turn) and agree(own, turn, 0.3) for turn in witnesses) or (
-            not twins and not seen and angle in said.changed
-        ):
-            found.cleared.add(angle)
+    alive = angle in said.changed
+    borne_out = any(telling(said, turn) and agree(own, turn, 0.3) for turn in witnesses)
+    if (borne_out and (alive or not record.verdict)) or (alive and not (twins or seen)):
+        found.cleared.add(angle)
     # One that has never agreed is not broken, but wants calibrating.
     if len(seen) == 2 and not twins and record.proven and angle not in found.cleared:
         gyro, difference = seen.values()

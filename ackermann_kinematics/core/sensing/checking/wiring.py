@@ -78,7 +78,7 @@ def _whole_steering(said: Testimony, angles: list[Angle], turn: Turn) -> Iterato
             yield (
                 'sides',
                 (
-                    f'the outer wheel steers further than the inner: {names} may have left and right '
-                    'exchanged in joints.*, or ackermann_factor is wrong'
+                    f'the outer wheel steers further than the inner: {names} may have left and '
+                    'right exchanged in joints.*, or ackermann_factor is wrong'
                 ),
             )

@@ -10,6 +10,9 @@ _WANDER = 0.01
 _USUAL = 0.035
 """Most gyros' bias is within this of what was configured."""
 
+_SETTLED = 2.9 * _BLOCK
+"""Seconds. In a shorter stand the car is still rocking."""
+
 _LARGEST = 0.15
 _PROOF = 30.0
 """Seconds of a steady rate that no hand and no creep would keep up."""
@@ -23,7 +26,7 @@ class Bias:
         self.value: float | None = None
         self._memory = 0.0
         self._earlier: tuple[float | None, float] = None, 0.0
-        self._latest = self._earlier
+        self._latest: tuple[float | None, float] = None, 0.0
         self._last_wait = math.inf
         self.interrupt()
 
@@ -73,6 +76,6 @@ class Bias:
             return away <= _LARGEST
         if self.value is None:
             # A car that creeps unseen turns only if it is steered.
-            return away < _USUAL or not steered
-        nearer = away < abs(self.value - self.assumed) and self._run_seconds > 2 * _BLOCK
+            return self._run_seconds > _SETTLED and (away < _USUAL or not steered)
+        nearer = away < abs(self.value - self.assumed) and self._run_seconds > _SETTLED
         return nearer or abs(self._run - self.value) <= alike

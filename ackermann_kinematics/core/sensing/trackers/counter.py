@@ -120,7 +120,9 @@ class Counter(Rolling):
         usual = self.speed * self._usual
         guesses = expected, usual, expected + self._owed, (speed or 0.0) * duration, 0.0
         reach = (
-            _SLACK + min(self.tick, turn / 3) + _SUDDEN * min(max(duration, self._usual), _BRIEF)
+            _SLACK
+            + min(self.finest, turn / 3, _LARGEST_TICK)
+            + _SUDDEN * min(max(duration, self._usual), _BRIEF)
         )
         low, high = 1.5 * min(guesses) - reach, 1.5 * max(guesses) + reach
         if not self._usual:
@@ -138,7 +140,10 @@ class Counter(Rolling):
             if self._still > _BRIEF and abs(step) > 5 * abs(self._last_step) > 0:
                 self.irregular = self.time
             return step
-        self._doubt = _Doubt(step, duration, guesses[0], self.speed, False)
+        self._doubt, self.irregular = (
+            _Doubt(step, duration, guesses[0], self.speed, False),
+            self.time,
+        )
         return guesses[0]
 
     def _across_gap(
