@@ -33,6 +33,7 @@ setup(
         'ruamel.yaml',
         'scipy',
         'tqdm',
+        'xacro',
     ],
     extras_require={'test': ['pytest', 'hypothesis']},
     entry_points={

@@ -24,6 +24,8 @@ def actions(arguments: Arguments) -> list[object]:
     # The copy must still find what lies beside the original.
     resources = [str(world.resolve().parent), os.environ.get('GZ_SIM_RESOURCE_PATH', '')]
     values = simulated(settings) | {'outputs': ['gazebo'], 'use_sim_time': True}
+    # The model's tyres are on their pivots, and only its rear wheels have motors.
+    values |= {'kingpin_offset': 0.0, 'driven_wheels': 'rear'}
     bridge = {'config_file': str(shared('gazebo/bridge.yaml'))}
     return [
         node('parameter_bridge', namespace, bridge, {}, package='ros_gz_bridge'),

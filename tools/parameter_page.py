@@ -12,11 +12,12 @@ MARK = '<!-- tools/parameter_page.py writes the rest of this page. -->\n'
 def default(parameter: Parameter) -> str:
     value = parameter.default
     if value is None:
-        return f'as `{parameter.follows}`' if parameter.follows else '**required**'
+        share = 'as' if parameter.share == 1 else f'{parameter.share:g} ×'
+        return f'{share} `{parameter.follows}`' if parameter.follows else '**required**'
     if value in (NONE, '', ()):
         return 'none'
     if parameter.kind is tuple:
-        return f'`[{", ".join(value)}]`'
+        return f'`[{", ".join(map(str, value))}]`'
     return f'{value:g}' if parameter.kind in (int, float) else f'`{str(value).lower()}`'
 
 

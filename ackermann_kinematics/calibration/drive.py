@@ -1,6 +1,6 @@
 """One recorded drive, and the estimator's model run over all of it at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -10,6 +10,7 @@ from scipy.linalg.lapack import dtbtrs
 
 from ..core import Geometry
 from ..core.config.groups import Calibration
+from ..core.model.filters import along
 from ..core.model.interval import Interval
 from ..core.model.motion import Motion, MotionModel
 from ..core.vehicle.pose import chord
@@ -31,11 +32,31 @@ def _delay(values: Array, durations: Array, delay: float) -> Array:
     return np.where(durations > 0, np.diff(late, prepend=0) / np.maximum(durations, 1e-9), values)
 
 
+def _play(values: Array, half: float) -> Array:
+    """Each sample clips the last output. Clips compose into clips, so spans can be doubled."""
+    low, high, span = values - half, values + half, 1
+    low[0] = high[0] = values[0]
+    while span < len(values) and (low < high).any():
+        low[span:], high[span:] = [
+            np.clip(x[:-span], low[span:], high[span:]) for x in (low, high)
+        ]
+        span *= 2
+    return np.asarray(low)
+
+
+def _along(x: Array, xs: Sequence[float], ys: Sequence[float]) -> Array:
+    far = 1000.0
+    ends = along(-far, xs, ys), along(far, xs, ys)
+    return np.asarray(np.interp(x, [-far, *xs, far], [ends[0], *ys, ends[1]]))
+
+
 ALL_AT_ONCE = SimpleNamespace(
     tan=np.tan,
     hypot=lambda a, b: np.sqrt(a * a + b * b),
     maximum=np.maximum,
     clip=np.clip,
+    along=_along,
+    Play=lambda: _play,
     Lag=lambda: _lag,
     Delay=lambda: _delay,
 )

@@ -64,6 +64,21 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             add('--force', action='store_true', help='replace outputs that exist')
         return parser
 
+    parser = command('init', "write a car's parameter file, from its description or from -p alone")
+    parser.add_argument(
+        'robot', type=Path, nargs='?', metavar='ROBOT.urdf', help='a URDF or xacro file'
+    )
+    parser.add_argument(
+        '--xacro',
+        action='append',
+        default=[],
+        metavar='NAME:=VALUE',
+        help='an argument of the xacro file',
+    )
+    parser.add_argument(
+        '-o', '--output', type=Path, required=True, metavar='CAR.yaml', help='the file to write'
+    )
+
     parser = command(
         'geometry', 'print wheel angles, speeds and the path', 'the wheels and the path'
     )

@@ -5,7 +5,7 @@ import math
 from argparse import Namespace
 from typing import Any
 
-from ..core import AckermannError, Geometry, Pose
+from ..core import LEFT, RIGHT, AckermannError, Geometry, Pose
 from .common import Outputs, settings_of
 
 Row = tuple[str, Any, str]
@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
         raise AckermannError('--duration must be 0 or more, for a distance under a million km')
     if steering is None:
         steering = math.copysign(
-            math.atan2(geometry.wheelbase, abs(arguments.radius)), arguments.radius
+            math.atan2(geometry.lever, abs(arguments.radius)), arguments.radius
         )
     try:
         rows = _rows(geometry, steering, speed, duration)
@@ -46,12 +46,15 @@ def run(arguments: Namespace) -> None:
 def _rows(geometry: Geometry, steering: float, speed: float, duration: float) -> list[Row]:
     wheels, curvature = geometry.wheels(steering, speed), geometry.curvature(steering)
     pose = Pose().advance(speed * duration, curvature)
+    names = ('rear_left_wheel_angle', 'rear_right_wheel_angle') if geometry.pivot else ()
+    rear_angles = [(name, x, 'rad') for name, x in zip(names, geometry.rear_angles(steering))]
     rows: list[Row] = [
         ('steering', steering, 'rad'),
         ('speed', speed, 'm/s'),
         ('duration', duration, 's'),
         ('left_wheel_angle', wheels.left_angle, 'rad'),
         ('right_wheel_angle', wheels.right_angle, 'rad'),
+        *rear_angles,
         ('inner_wheel', ('left' if steering > 0 else 'right') if steering else None, ''),
         ('curvature', curvature, '1/m'),
         ('radius', 1 / curvature if abs(curvature) > 1e-300 else None, 'm'),
@@ -63,7 +66,10 @@ def _rows(geometry: Geometry, steering: float, speed: float, duration: float) ->
         ('distance', abs(speed) * duration, 'm'),
     ]
     for side, lock in zip(('left', 'right'), reversed(geometry.steering_range)):
-        inner, outer = geometry.wheels(lock)[:2][:: 1 if lock > 0 else -1]
+        inner, outer = (
+            geometry.wheel_angle(lock, way if lock > 0 else -way, geometry.steered)
+            for way in (LEFT, RIGHT)
+        )
         rows += [
             (f'tightest_{side}_radius', geometry.radius(lock), 'm'),
             (f'tightest_{side}_steering', lock, 'rad'),

@@ -60,8 +60,12 @@ def run(arguments: Namespace) -> None:
         )
     if settings.limits.max_speed == NONE:
         warn('speed', f'max_speed is not set, so Nav2 keeps to {changes.speed:g} m/s')
-    if settings.dimensions.base_offset:
+    if (
+        abs(settings.dimensions.base_offset - settings.geometry.pivot)
+        > 0.01 * settings.geometry.wheelbase
+    ):
         warn(
             'offset',
-            "Nav2's planners take base_frame to be on the rear axle; base_offset is not 0",
+            "Nav2's planners take base_frame to be abreast of the turning centre; "
+            f'base_offset is not {settings.geometry.pivot:g}',
         )

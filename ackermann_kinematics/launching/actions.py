@@ -72,5 +72,9 @@ def node(
 def simulated(settings: Settings) -> dict[str, Any]:
     """Return a car's sizes and limits, without the wiring and calibration of the real one."""
     groups = Dimensions.parameters().values(), Simulation.parameters().values()
-    names = [*LIMITS, *(parameter.name for group in groups for parameter in group)]
+    names = [
+        *LIMITS,
+        'driven_wheels',
+        *(parameter.name for group in groups for parameter in group),
+    ]
     return {name: settings[name] for name in names if settings[name] != NONE}

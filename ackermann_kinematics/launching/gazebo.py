@@ -16,6 +16,11 @@ _SIZES = (
 
 def write_world(settings: Settings, world: Path, folder: Path) -> Path:
     """Write car.urdf in `folder`, and return a copy of `world` there that includes it."""
+    if settings.geometry.steered_axle != 'front' or settings.geometry.tricycle:
+        raise AckermannError(
+            'the Gazebo model is a car with two front wheels that steer; '
+            'for this layout use demo.launch.py, or your own model with the output gazebo'
+        )
     sizes = {name: repr(settings[name]) for name in _SIZES}
     car = xacro.process_file(str(shared('gazebo/car.urdf.xacro')), mappings=sizes)
     (folder / 'car.urdf').write_bytes(car.toxml('utf-8'))

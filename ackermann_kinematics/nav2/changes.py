@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from ..core import Settings
+from ..core import AckermannError, Settings
+from ..core.model.response import Response
 from .base import Base
 
 PLUGINS = {
@@ -26,12 +27,18 @@ class Changes:
 
     def __init__(self, settings: Settings, distro: str, margin: float, base: Base) -> None:
         self.settings, self.distro, self._odom_topic = settings, distro, base.odom_topic
-        self.radius = round(max(settings.geometry.turning_radii) * (1 + margin), 3)
 
         def limit(ours: float, theirs: str, stock: float) -> float:
             return ours if ours < math.inf else base.limit(theirs, stock)
 
         self.speed = limit(settings.limits.max_speed, 'max_velocity', _STOCK_SPEED)
+        turns = Response.for_commands(settings).turning_radii(
+            self.speed, settings.limits.max_lateral_acceleration
+        )
+        if max(turns) == math.inf:
+            raise AckermannError('with this calibration the car cannot turn one way at all')
+        # The planners need some radius, even for a tricycle that can turn on the spot.
+        self.radius = round(max(*turns, settings.geometry.lever / 4) * (1 + margin), 3)
         self.reverse = min(
             limit(settings.limits.max_reverse_speed, 'min_velocity', self.speed), self.speed
         )
@@ -46,13 +53,11 @@ class Changes:
             1.2 * settings.dimensions.wheel_radius,
             1.2 * settings.dimensions.front_wheel_radius,
         )
-        swept = front * math.sin(min(settings.geometry.max_wheel_angle + 0.3, math.pi / 2))
-        side = (
-            max(
-                settings.dimensions.track_width + rear,
-                settings.dimensions.front_track_width + 2 * swept,
-            )
-            / 2
+        geometry = settings.geometry
+        sweep = math.sin(min(geometry.max_wheel_angle + 0.3, math.pi / 2))
+        side = max(
+            axle.half + axle.kingpin + tyre * (sweep if axle.x else 0.5)
+            for axle, tyre in ((geometry.rear, rear), (geometry.front, front))
         )
         ends = settings.dimensions.wheelbase + front, -rear
         nose, tail = (round(x - settings.dimensions.base_offset, 3) for x in ends)

@@ -30,7 +30,9 @@ class BaseNode(Node):  # type: ignore[misc]
     """A node with the table's parameters for `name`, and any `own_parameters` besides."""
 
     def __init__(self, name: str, own_parameters: Mapping[str, Any] | None = None) -> None:
-        super().__init__(name, parameter_overrides=parameters.overrides())
+        super().__init__(
+            name, parameter_overrides=parameters.overrides(), allow_undeclared_parameters=True
+        )
         self.declare_parameters('', list((own_parameters or {}).items()))
         self.ended = Future()
         self.signals: Sequence[int] = ()

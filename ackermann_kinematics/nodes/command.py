@@ -13,9 +13,11 @@ from ..core import AckermannError, Commander, Settings
 from ..core.command.latch import Memory
 from ..core.config.groups import COMMAND, LIMITS, PARAMETERS
 from ..core.config.parameter import NONE
+from ..core.model.response import Response
 from ..core.units import SECOND
 from ..wire import cdr, messages
 from ..wire.commands import CommandWriter
+from .any_message import numbers_writer
 from .base import ERROR, OK, WARN, BaseNode, Health
 from .clock import SimClock
 from .heartbeat import PATIENCE, PERIOD, Beat, Heartbeat
@@ -36,7 +38,7 @@ class CommandNode(BaseNode):
         super().__init__(COMMAND)
         self._commander = Commander(self.settings, self.report)
         self._outputs: list[Output] = []
-        self._write = CommandWriter(self.settings, serialize, self._connect)
+        self._write = CommandWriter(self.settings, serialize, numbers_writer, self._connect)
         self._heartbeat = Heartbeat(self.get_fully_qualified_name())
         before = self._heartbeat.read()
         self._stop = StopInput(self, before.stop if before else Memory(), self._hear_stop)
@@ -223,7 +225,7 @@ class CommandNode(BaseNode):
         limits = [
             f'{n} {settings[n]:g} {PARAMETERS[n].unit}' for n in LIMITS if settings[n] != NONE
         ]
-        left, right = settings.geometry.turning_radii
+        left, right = Response.for_commands(settings).turning_radii()
         self.get_logger().info(
             f'limits: {", ".join(limits)}; tightest turn: {left:.3f} m left, {right:.3f} m right'
         )

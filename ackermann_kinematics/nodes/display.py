@@ -87,7 +87,11 @@ class Display:
     def _car(self, estimate: Estimate) -> list[Fields]:
         settings, curvature = self._node.settings, self._odometry.curvature
         sizes = settings.dimensions
-        length, radius, shift = sizes.wheelbase, sizes.wheel_radius, sizes.base_offset
+        length, radius, shift = (
+            sizes.wheelbase,
+            sizes.wheel_radius,
+            sizes.base_offset - settings.geometry.pivot,
+        )
         car = figure(settings.geometry, settings.geometry.steering(curvature), 10 * length)
         markers: list[Fields] = []
 

@@ -12,7 +12,7 @@ from rclpy.parameter import Parameter
 
 from .. import parameter_file
 from ..core import AckermannError, Settings
-from ..core.config.groups import COMMAND, GROUPS, PARAMETERS
+from ..core.config.groups import COMMAND, FIXED, GROUPS, LIMITS, PARAMETERS, READERS
 
 
 def _options(flag: str) -> list[str]:
@@ -45,8 +45,9 @@ def declare(node: Node, role: str, apply: Callable[[Settings], None]) -> Setting
         for parameter in group.parameters().values() if role in group.nodes else ():
             descriptor = ParameterDescriptor(
                 description=parameter.description + (parameter.unit and f' [{parameter.unit}]'),
-                additional_constraints=parameter.allowed,
-                read_only=not group.live,
+                additional_constraints=parameter.allowed
+                if group.live
+                else 'set only at the start',
                 dynamic_typing=True,
             )
             value = settings[parameter.name]
@@ -62,9 +63,20 @@ def declare(node: Node, role: str, apply: Callable[[Settings], None]) -> Setting
             for name, value in values.items():
                 if value is None:
                     raise AckermannError(f'{name} cannot be deleted; set its default instead')
-                if name not in PARAMETERS and value != node.get_parameter(name).value:
+                if (
+                    name not in PARAMETERS
+                    and node.has_parameter(name)
+                    and value != node.get_parameter(name).value
+                ):
                     raise AckermannError(f'{name} can be set only when the node starts')
-            settings = settings.changed(values)
+            changed = settings.changed(values)
+            # `ros2 param load` sends a whole file, so a fixed value may be set to what it is.
+            for name in (n for n in values if n in PARAMETERS and changed[n] != settings[n]):
+                if name in FIXED:
+                    raise AckermannError(f'{name} can be set only when the node starts')
+                if name in LIMITS and role not in READERS[name]:
+                    raise AckermannError(f'{name} is read by {COMMAND}, so set it there')
+            settings = changed
         except AckermannError as error:
             return SetParametersResult(successful=False, reason=str(error))
         apply(settings)

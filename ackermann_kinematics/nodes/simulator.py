@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..core.config.groups import FRONT_WHEELS, REAR_WHEELS, SIMULATOR, STEERING_JOINTS
+from ..core.config.groups import SIMULATOR
 from ..core.units import FASTEST, SECOND
 from ..sim.car import Car
 from ..sim.instruments import TOPICS, Recorder
@@ -39,23 +39,23 @@ class SimulatorNode(BaseNode):
 
     def _hear(self, data: bytes) -> None:
         _, names, positions, velocities = self._read(data)
-        settings = self.settings
-        geometry = settings.geometry
-
-        def pair(keys: tuple[str, ...], values: tuple[float, ...], limit: float) -> list[float]:
-            given = dict(zip(names, values))
-            found = [
-                given.get(settings.joint(k), math.nan) * settings.mounts[k].scale for k in keys
-            ]
-            return found if all(abs(value) < limit for value in found) else []
-
-        if angles := pair(STEERING_JOINTS, positions, math.pi / 2):
+        geometry, mounts = self.settings.geometry, self.settings.mounts.values()
+        angles, rates = dict(zip(names, positions)), dict(zip(names, velocities))
+        steered = [m for m in mounts if m.steers and abs(angles.get(m.name, math.nan)) < 1.6]
+        if steered:
+            slope = sum(m.slope(geometry, angles[m.name]) for m in steered) / len(steered)
             right, left = geometry.steering_range
-            self._steering = min(max(geometry.steering_from_wheels(*angles), right), left)
-        if speeds := pair(REAR_WHEELS, velocities, 2 * FASTEST):
-            self._speed = sum(speeds) / 2
-        elif speeds := pair(FRONT_WHEELS, velocities, 2 * FASTEST):
-            self._speed = sum(speeds) / sum(geometry.wheels(self._steering, 1.0)[-2:])
+            self._steering = min(max(math.atan(slope), right), left)
+        driven = [
+            m
+            for m in mounts
+            if not m.steers and abs(rates.get(m.name, math.nan) * m.scale) < 2 * FASTEST
+        ]
+        units = [mount.rate(geometry.curvature(self._steering), 1.0) for mount in driven]
+        if any(units):
+            # The speed that best fits every wheel's.
+            fit = sum(unit * rates[mount.name] for unit, mount in zip(units, driven))
+            self._speed = fit / sum(unit * unit for unit in units)
 
     def _hear_handbrake(self, message: Any) -> None:
         self._handbrake = message.data

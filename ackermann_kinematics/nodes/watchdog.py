@@ -17,6 +17,7 @@ from ..core import Settings
 from ..core.config.groups import COMMAND
 from ..core.units import SECOND
 from ..wire.commands import CommandWriter
+from .any_message import numbers_writer
 from .heartbeat import PATIENCE, PERIOD, Beat, Heartbeat
 from .serializing import sender, serialize
 
@@ -69,7 +70,7 @@ class Watchdog:
                     self._publishers[key] = self._node.create_publisher(kind, topics[name], 1)
                 return sender(self._publishers[key])
 
-            self._write = CommandWriter(Settings(values), serialize, connect)
+            self._write = CommandWriter(Settings(values), serialize, numbers_writer, connect)
             self._setup = beat.setup
         return self._write
 

@@ -36,7 +36,7 @@ def draw(left: Axes, right: Axes, geometry: Geometry, steering: float, distance:
         )
     if car.centre:
         left.plot(0, car.centre.imag, 'o', color=ORANGE, zorder=4, label='turning centre')
-    for hub, angle in car.wheels[:2]:
+    for hub, angle in (wheel for wheel in car.wheels if abs(wheel.hub.real) > length / 1e6):
         where = hub.real + 1.5 * size, hub.imag
         left.annotate(f'{math.degrees(angle):.1f}°', where, va='center', annotation_clip=False)
     left.update_datalim([(1.6 * length, 0)])
@@ -47,7 +47,14 @@ def draw(left: Axes, right: Axes, geometry: Geometry, steering: float, distance:
     path = np.array(arc(curvature, distance, min(100 + round(20 * abs(end.yaw)), 5000)))
     _car(right, car, size, Pose(), '#dddddd')
     _car(right, car, size, end, GREY)
-    right.plot(path.real, path.imag, BLUE, lw=2, zorder=4, label='rear midpoint')
+    right.plot(
+        path.real,
+        path.imag,
+        BLUE,
+        lw=2,
+        zorder=4,
+        label='pivot line' if geometry.pivot else 'rear midpoint',
+    )
     tip = complex(end.x, end.y) + cmath.rect(0.6 * length, end.yaw)
     arrow = {'arrowstyle': '-|>', 'color': ORANGE, 'lw': 2, 'shrinkA': 0}
     right.annotate('', (tip.real, tip.imag), (end.x, end.y), arrowprops=arrow, zorder=5)

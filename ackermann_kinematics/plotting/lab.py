@@ -20,10 +20,10 @@ class Lab:
         self._figure = figure
         self._geometry = car = settings.geometry if settings else Geometry(2.0, 1.0)
         right, left, tracks = -35.0, 35.0, (0.8, 1.6)
-        fastest = 1.5 * car.wheelbase
+        fastest, track = 1.5 * car.wheelbase, car.track_width or car.front_track
         if settings:
             right, left = (math.trunc(10 * math.degrees(lock)) / 10 for lock in car.steering_range)
-            tracks = 0.8 * car.track_width, 1.6 * car.track_width
+            tracks = 0.8 * track, 1.6 * track
             fastest = (
                 settings.limits.max_speed if settings.limits.max_speed < math.inf else fastest
             )
@@ -32,7 +32,7 @@ class Lab:
         ranges = {
             'steering (°)': (right, left, turn),
             'wheelbase (m)': (0.75 * car.wheelbase, 1.5 * car.wheelbase, car.wheelbase),
-            'track (m)': (*tracks, car.track_width),
+            'track (m)': (*tracks, track),
             'speed (m/s)': (-fastest, fastest, speed),
             'duration (s)': (0.0, 10.0, 2.0),
         }
@@ -68,9 +68,14 @@ class Lab:
 
     def _draw(self, value: float = 0.0) -> None:
         degrees, wheelbase, track, speed, duration = (float(s.val) for s in self.sliders.values())
-        front = self._geometry.front_track * track / self._geometry.track_width
+        car = self._geometry
+        share = track / (car.track_width or car.front_track)
         geometry = dataclasses.replace(
-            self._geometry, wheelbase=wheelbase, track_width=track, front_track_width=front
+            car,
+            wheelbase=wheelbase,
+            track_width=car.track_width * share,
+            front_track_width=car.front_track * share,
+            pivot_offset=car.pivot * wheelbase / car.wheelbase,
         )
         steering, (right, left) = math.radians(degrees), geometry.steering_range
         try:

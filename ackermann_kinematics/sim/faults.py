@@ -20,9 +20,9 @@ class Sample:
 
 
 class Fault:
-    """Call it with each sample, and send what it returns. `name` is one of the `sim.fault` choices.
+    """Call it with each sample, and send what it returns. `name` is a choice of `sim.fault`.
 
-    The seed decides which sensor fails and how badly. `culprit` is then part of that sensor's name.
+    The seed decides which sensor fails, which `culprit` names, and how badly.
     """
 
     def __init__(
@@ -136,7 +136,7 @@ class Fault:
         sample.stamp += self._leap()
 
     def _leap(self) -> int:
-        return self._sign * round(0.3 * 2000**self._size * SECOND)
+        return self._sign * round(0.3 * math.pow(2000, self._size) * SECOND)
 
     def _stamps_repeat(self, sample: Sample, since: float) -> None:
         if not self._kept or self._count % (2 + round(2 * self._size)) == 0:

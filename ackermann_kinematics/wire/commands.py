@@ -1,10 +1,10 @@
 """Writes a speed and a steering angle as the messages of each choice in `outputs`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..core import Settings
-from ..core.config.groups import FRONT_WHEELS, REAR_WHEELS, STEERING_JOINTS
+from ..core.config.groups import FieldOutput
 from ..core.units import SECOND
 from . import messages
 from .template import Fields, Serialize, template
@@ -14,7 +14,10 @@ _ARRAY = 'std_msgs/msg/Float64MultiArray'
 Connect = Callable[[str, str], Callable[[bytes], None]]
 """Takes a type name and a topic, and returns what publishes bytes there."""
 
-Numbers = tuple[float, ...]
+AnyWriter = Callable[[str, Sequence[FieldOutput]], Callable[[int, Sequence[float]], bytes]]
+"""Takes a type name and outputs into it, and returns a writer of a stamp and their SI values."""
+
+Numbers = list[float]
 Send = Callable[[int, float, float, Numbers | None, Numbers], None]
 """Takes a stamp, the speed, the centre angle, the joints' angles if any, and the wheels' rad/s."""
 
@@ -22,28 +25,31 @@ Send = Callable[[int, float, float, Numbers | None, Numbers], None]
 class CommandWriter:
     """Call it to publish on every chosen output. `geometry` may be replaced as limits change."""
 
-    def __init__(self, settings: Settings, serialize: Serialize, connect: Connect) -> None:
+    def __init__(
+        self, settings: Settings, serialize: Serialize, any_writer: AnyWriter, connect: Connect
+    ) -> None:
         self.geometry = settings.geometry
-        self._settings, self._serialize, self._connect = settings, serialize, connect
-        self._steering = [settings.joint(key) for key in STEERING_JOINTS]
-        self._signs = [settings.mounts[key].scale for key in STEERING_JOINTS]
-        keys = [k for k in settings.commanded_joints if k.endswith('wheel')]
-        self._wheels = [settings.joint(key) for key in keys]
-        # This is the order of the fields of Wheels.
-        order = (*STEERING_JOINTS, *REAR_WHEELS, *FRONT_WHEELS)
-        self._drives = [(order.index(key), settings.mounts[key].scale) for key in keys]
+        self._settings, self._serialize = settings, serialize
+        self._any_writer, self._connect = any_writer, connect
+        mounts = [settings.mounts[key] for key in settings.commanded_joints]
+        self._steerers = [mount for mount in mounts if mount.steers]
+        self._rollers = [mount for mount in mounts if not mount.steers]
+        self._steering, self._wheels = (
+            [m.name for m in self._steerers],
+            [m.name for m in self._rollers],
+        )
         self._senders: list[Send] = [
             getattr(self, f'_{name}')() for name in settings.commands.outputs
         ]
 
     def __call__(self, stamp: int, speed: float, steering: float | None) -> None:
         """With no `steering`, joints get no target, and a message that needs one says 0."""
-        wheels = self.geometry.wheels(steering or 0.0, speed)
-        left, right = self._signs
-        angles = None if steering is None else (wheels[0] * left, wheels[1] * right)
-        rates = tuple([wheels[index] / scale for index, scale in self._drives])
+        geometry, centre = self.geometry, steering or 0.0
+        angles = None if steering is None else [m.angle(geometry, centre) for m in self._steerers]
+        curvature = geometry.curvature(centre)
+        rates = [mount.rate(curvature, speed) for mount in self._rollers]
         for send in self._senders:
-            send(stamp, speed, steering or 0.0, angles, rates)
+            send(stamp, speed, centre, angles, rates)
 
     def _joint_state(self) -> Send:
         publish = self._connect(messages.JOINT_STATE, 'joint_commands')
@@ -111,8 +117,28 @@ class CommandWriter:
         ]
 
         def send(_: int, __: float, ___: float, angles: Numbers | None, rates: Numbers) -> None:
-            for publish, value in zip(publishers, rates + (angles or ())):
+            for publish, value in zip(publishers, rates + (angles or [])):
                 publish(write(value))
+
+        return send
+
+    def _fields(self) -> Send:
+        speed_output, routes = self._settings.speed_output, []
+        outputs = [
+            output for output in (self._settings.steering_output, speed_output) if output.topic
+        ]
+        for topic in dict.fromkeys(output.topic for output in outputs):
+            own = [output for output in outputs if output.topic == topic]
+            write = self._any_writer(own[0].type, own)
+            speeds = [output is speed_output for output in own]
+            routes.append((self._connect(own[0].type, topic), write, speeds))
+
+        def send(
+            stamp: int, speed: float, steering: float, angles: Numbers | None, _: Numbers
+        ) -> None:
+            for publish, write, speeds in routes:
+                if angles is not None or any(speeds):
+                    publish(write(stamp, [speed if is_speed else steering for is_speed in speeds]))
 
         return send
 

@@ -1,6 +1,7 @@
 """Decides which command drives the car, and brakes when none may."""
 
 import math
+from collections.abc import Callable
 
 from ..config.settings import Settings
 from ..errors import Report, ignore
@@ -34,11 +35,7 @@ class Commander:
     def configure(self, settings: Settings) -> None:
         """Take new limits and corrections."""
         self.limiter.configure(settings)
-        self._wheelbase = settings.dimensions.wheelbase
         self._timeout = round(settings.limits.command_timeout * SECOND)
-        correct = settings.limits.correct_commands
-        self._gain = settings.calibration.steering_gain if correct else 1.0
-        self._offset = settings.calibration.steering_offset if correct else 0.0
 
     def drive(
         self,
@@ -54,7 +51,9 @@ class Commander:
             return self._drop()
         self._last_drive = now
         self._twist_blocked = self._twist_moves
-        return self._follow(now, speed, steering, steering_rate, acceleration, jerk)
+        return self._obey(
+            now, self.limiter.aim, speed, steering, steering_rate, acceleration, jerk
+        )
 
     def twist(self, now: int, speed: float, yaw_rate: float) -> bool:
         """Take a Twist's linear.x and angular.z, and return whether the car follows them."""
@@ -62,7 +61,10 @@ class Commander:
             return self._drop()
         was_silent = now - self._last_twist >= self._timeout
         self._last_twist = now
-        self._twist_moves = moves = abs(speed) >= STANDSTILL
+        if abs(speed) < STANDSTILL:
+            speed = 0.0
+        turns = abs(yaw_rate) >= STANDSTILL
+        self._twist_moves = moves = bool(speed) or (turns and self.limiter.spins)
         if now - self._last_drive < self._timeout:
             self._twist_blocked = moves
             return False
@@ -72,9 +74,9 @@ class Commander:
             return False
         self._twist_blocked = False
         if moves:
-            return self._follow(now, speed, math.atan(self._wheelbase * yaw_rate / speed))
-        followed = self._follow(now, 0.0, None)
-        if followed and abs(yaw_rate) >= STANDSTILL:
+            return self._obey(now, self.limiter.follow, speed, yaw_rate)
+        followed = self._obey(now, self.limiter.aim, 0.0, None)
+        if followed and turns:
             self.status = 'infeasible'
             self._report(
                 'infeasible',
@@ -108,20 +110,18 @@ class Commander:
             since = expiry
         self.limiter.step(max(now - since, 0) / SECOND)
 
-    def _follow(self, now: int, speed: float, steering: float | None, *rates: float) -> bool:
+    def _obey(self, now: int, aim: Callable[..., str], speed: float, *rest: float | None) -> bool:
         if self.stopped:
             return False
         self.advance(now)
         self._commanded = now
-        corrected = None if steering is None else (steering - self._offset) / self._gain
-        limit = self.limiter.aim(speed, corrected, *rates)
+        limit = aim(speed, *rest)
         self.limiter.step(0.0)
         self.status = 'saturated' if limit else 'driving'
         if limit:
-            self._report(
-                'saturated',
-                f'command saturated at {limit}: {speed:g} m/s and {steering:g} rad asked',
-            )
+            unit = 'rad/s' if aim == self.limiter.follow else 'rad'
+            asked = f'{speed:g} m/s and {rest[0] or 0:g} {unit}'
+            self._report('saturated', f'command saturated at {limit}: {asked} asked')
         return True
 
     def _brake(self, reason: str) -> None:

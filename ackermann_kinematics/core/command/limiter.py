@@ -1,45 +1,87 @@
 """Moves speed and steering towards a target without leaving the vehicle's limits."""
 
 import math
+from typing import NamedTuple
 
 from ..config.settings import Settings
+from ..model.response import Response
 from ..units import FASTEST
 from ..vehicle.geometry import ANGLE_TOLERANCE
+from .ramp import Ramp
+
+_USUAL_STEERING_RATE = 2.0
+"""In rad/s, for `wait_for_steering` on a car that states none."""
+
+_NEAR, _FAR = 0.05, 0.35
+"""Radians from its target at which a wait for the steering slows the car, and stops it."""
+
+_LEAST_COSINE = 0.05
+_REVERSAL = 0.25
+"""The share of the backlash by which a target must move back before the slack is taken up."""
+
+
+class _Request(NamedTuple):
+    """Of the true car: a `curvature` to hold at any speed, or else an angle."""
+
+    speed: float
+    angle: float | None
+    curvature: float | None
+    rates: tuple[float, ...]
 
 
 class Limiter:
-    """The `speed` in m/s and `steering` in radians that the car may be given now.
+    """The `speed` in m/s and `steering` in radians that may be sent to the car now.
 
-    Where limits conflict, those on speed, angle and lateral acceleration outrank those on rates.
+    Targets and limits are the true car's, which differs from what is sent if `correct_commands`
+    is on. Where limits conflict, those on speed, angle and lateral acceleration outrank those on
+    rates. On a tricycle that `spins`, the limits on speed are those of its driven wheel.
     """
 
     def __init__(self, settings: Settings) -> None:
-        self.speed = 0.0
         self.steering = 0.0
         self.steered = False
         """Whether a steering angle has ever been asked for."""
-        self._acceleration = 0.0
-        self._ceiling = 0.0
-        self._request: tuple[float, float, float, float, float] | None = None
+        self._ramp = Ramp()
+        self._ceiling = self._lean = self._leaned_at = 0.0
+        self._request: _Request | None = None
+        self._curvature: float | None = None
+        self._gain = Response.for_commands(settings).terms.speed_gain
         self.configure(settings)
 
+    @property
+    def speed(self) -> float:
+        """At the middle of the pivot line."""
+        speed = self._ramp.speed / self._gain
+        return speed * math.cos(self.steering) if self.spins else speed
+
     def configure(self, settings: Settings) -> None:
-        """Take new limits, which also apply to the current target."""
-        self._wheelbase = settings.dimensions.wheelbase
-        self._right_lock, self._left_lock = settings.geometry.steering_range
-        self._forward = min(settings.limits.max_speed, FASTEST)
-        self._reverse = -min(settings.limits.max_reverse_speed, self._forward)
-        self._lateral = settings.limits.max_lateral_acceleration
-        limits = settings.limits
-        self._limits: tuple[float, ...] = (
-            limits.max_steering_rate,
+        """Take new limits and corrections, which also apply to the current target."""
+        self._response = response = Response.for_commands(settings)
+        self._limits = limits = settings.limits
+        geometry, driven = settings.geometry, settings.wiring.driven_wheels
+        square = min(geometry.steering_range[1], -geometry.steering_range[0]) == math.pi / 2
+        self.spins = square and driven == geometry.steered_axle
+        """Whether it can turn on the spot."""
+        # What is sent stays as it is, so new terms cause no jerk.
+        self._ramp.speed *= response.terms.speed_gain / self._gain
+        self._gain, self._play = response.terms.speed_gain, response.terms.steering_backlash / 2
+        self._right_lock, self._left_lock = response.locks
+        forward = min(limits.max_speed, FASTEST)
+        self._ramp.range = -min(limits.max_reverse_speed, forward), forward
+        self._lateral = limits.max_lateral_acceleration
+        self._steepest = max(response.steepest, 1.0)
+        steering_rate = limits.max_steering_rate
+        if limits.wait_for_steering and steering_rate == math.inf:
+            steering_rate = _USUAL_STEERING_RATE
+        self._own_rates = (
+            steering_rate,
             limits.max_acceleration,
             limits.max_deceleration,
             limits.max_jerk,
         )
         self.steering = min(max(self.steering, self._right_lock), self._left_lock)
         if self._request:
-            self.aim(*self._request)
+            self._aim(self._request)
         else:
             self.brake()
 
@@ -55,116 +97,134 @@ class Limiter:
 
         No steering means where it is. The rates can only tighten the vehicle's own; 0 leaves them.
         """
-        if steering is None:
-            steering = self.steering
-        else:
-            self.steered = True
-        self._request = speed, steering, steering_rate, acceleration, jerk
-        limit = ''
-        if not self._reverse <= speed <= self._forward:
-            allowed = self._forward if speed > 0 else self._reverse
-            if abs(speed - allowed) > 1e-6 * abs(speed):
-                limit = 'max_speed' if abs(allowed) == self._forward else 'max_reverse_speed'
-            speed = allowed
-        if not self._right_lock <= steering <= self._left_lock:
-            allowed = self._left_lock if steering > 0 else self._right_lock
-            if abs(steering - allowed) > ANGLE_TOLERANCE:
-                limit = 'the steering limit'
-            steering = allowed
-        if self._lateral < math.inf and abs(speed) > (allowed := self._corner_speed(steering)):
-            speed, limit = math.copysign(allowed, speed), 'max_lateral_acceleration'
+        if self.spins:
+            angle = self._response.angle(self.steering) if steering is None else steering
+            speed /= max(math.cos(min(abs(angle), math.pi / 2)), _LEAST_COSINE)
+        rates = steering_rate, acceleration, acceleration, jerk
+        return self._aim(_Request(speed, steering, None, rates if any(rates) else ()))
 
-        self._target_speed, self._target_steering = speed, steering
-        self._rates = self._limits
-        if steering_rate or acceleration or jerk:
-            asked = (steering_rate, acceleration, acceleration, jerk)
-            self._rates = tuple(
-                min(own, max(abs(rate), 1e-9)) if rate else own
-                for own, rate in zip(self._limits, asked)
-            )
-        # Limited jerk lets a speed overshoot a lowered target, but never pass an earlier one.
-        earlier = self._ceiling if self._acceleration * self.speed > 0 else abs(self.speed)
-        self._ceiling = max(abs(speed), earlier)
-        return limit
+    def follow(self, speed: float, yaw_rate: float) -> str:
+        """Aim at a curve, as `aim` does. The speed may be 0 only if the car `spins`."""
+        if not self.spins:
+            return self._aim(_Request(speed, None, yaw_rate / speed, ()))
+        across = yaw_rate * self._response.geometry.lever
+        way = math.copysign(1.0, speed) if speed else 1.0
+        if not speed and abs(self.steering) > 1 and self._ramp.range[0]:
+            # Rolling backwards is quicker than swinging the wheel half round.
+            way = math.copysign(1.0, self.steering * across)
+        angle = math.atan2(way * across, abs(speed))
+        return self._aim(_Request(way * math.hypot(speed, across), angle, None, ()))
 
     def brake(self) -> None:
         """Hold the steering and slow at max_deceleration, whatever was asked before."""
-        self._request = None
+        self._request, self._curvature, self._waits = None, None, False
         self._target_speed, self._target_steering = 0.0, self.steering
-        self._rates = (*self._limits[:3], math.inf)
-        self._acceleration = 0.0
+        self._steering_rate = self._own_rates[0] / self._steepest
+        self._ramp.rates = *self._own_rates[1:3], math.inf
+        self._ramp.acceleration = 0.0
 
     def halt(self) -> None:
         """Stop with no ramp."""
         self.brake()
-        self.speed = 0.0
+        self._ramp.speed = 0.0
 
     def step(self, duration: float) -> None:
         """Let `duration` seconds pass. With 0, whatever has no rate limit reaches its target."""
-        speed, steering = self._target_speed, self._target_steering
-        if speed == self.speed and steering == self.steering and not self._acceleration:
+        ramp, speed, steering = self._ramp, self._target_speed, self._target_steering
+        if speed == ramp.speed and steering == self.steering and not ramp.acceleration:
             return
-        if self._rates[0] < math.inf:
-            reach = self._rates[0] * duration
+        if self._curvature is not None and ramp.rates[0] < math.inf:
+            # Understeer asks for another angle at each speed on the way.
+            steering = self._within_locks(
+                self._sent(self._response.angle_for(self._curvature, ramp.speed))
+            )
+        wanted = steering
+        if self._steering_rate < math.inf:
+            reach = self._steering_rate * duration
             steering = min(max(steering, self.steering - reach), self.steering + reach)
+        if self._waits:
+            near, far = (_NEAR, _FAR) if abs(wanted) < 1.5 else (0.0, 1e-9)
+            speed *= min(max((far - abs(wanted - steering)) / (far - near), 0.0), 1.0)
         ceiling = self._ceiling
         if self._lateral < math.inf:
             # Leaving a turn, the speed waits for the steering.
-            corner_speed = self._corner_speed(steering)
+            corner_speed = self._corner_speed(steering, speed or ramp.speed)
             speed = math.copysign(min(abs(speed), corner_speed), speed)
             ceiling = min(ceiling, corner_speed)
-        if speed * self.speed < 0:
-            duration = self._ramp(0.0, duration, ceiling)
-            if not self.speed:
+        if speed * ramp.speed < 0:
+            duration = ramp.approach(0.0, duration, ceiling)
+            if not ramp.speed:
                 self._ceiling = abs(self._target_speed)
                 ceiling = min(ceiling, self._ceiling)
-        if speed * self.speed >= 0:
-            self._ramp(speed, duration, ceiling)
-        if self._lateral < math.inf:
+        if speed * ramp.speed >= 0:
+            ramp.approach(speed, duration, ceiling)
+        if self._lateral < math.inf and not self.spins and ramp.speed * ramp.speed:
             # Entering one, the steering waits for the speed.
-            widest = math.atan2(self._lateral * self._wheelbase, self.speed * self.speed)
-            steering = min(max(steering, -widest), widest)
+            response, play = self._response, self._play
+            widest = response.angle_for(
+                min(self._lateral / (ramp.speed * ramp.speed), 1e12), ramp.speed
+            )
+            low, high = response.sent(-widest) - play, response.sent(widest) + play
+            steering = self._within_locks(min(max(steering, low), high))
         self.steering = steering
 
-    def _corner_speed(self, steering: float) -> float:
-        slope = abs(math.tan(steering))
-        return math.sqrt(self._lateral * self._wheelbase / slope) if slope else math.inf
+    def _aim(self, request: _Request) -> str:
+        self._request, limit = request, ''
+        speed, angle, curvature, rates = request
+        ramp, least = self._ramp, self._limits.min_speed
+        if abs(speed) < least:
+            speed = math.copysign(least, speed) if abs(speed) >= least / 10 else 0.0
+        reverse, forward = ramp.range
+        if not reverse <= speed <= forward:
+            allowed = forward if speed > 0 else reverse
+            if abs(speed - allowed) > 1e-6 * abs(speed):
+                limit = 'max_speed' if abs(allowed) == forward else 'max_reverse_speed'
+            speed = allowed
+        self._curvature = None
+        if curvature is not None:
+            # The angle for a curve depends on the speed at which it may be taken.
+            fastest = math.sqrt(self._lateral / abs(curvature)) if curvature else math.inf
+            angle = self._response.angle_for(
+                curvature, math.copysign(min(abs(speed), fastest), speed)
+            )
+            self._curvature = curvature if self._response.slips else None
+        steering = self.steering
+        if angle is not None:
+            self.steered, steering = True, self._sent(angle)
+            if not self._right_lock <= steering <= self._left_lock:
+                if abs(steering - (allowed := self._within_locks(steering))) > ANGLE_TOLERANCE:
+                    limit = 'the steering limit'
+                steering = allowed
+        if self._lateral < math.inf and abs(speed) > (
+            allowed := self._corner_speed(steering, speed)
+        ):
+            speed, limit = math.copysign(allowed, speed), 'max_lateral_acceleration'
 
-    def _ramp(self, goal: float, duration: float, ceiling: float) -> float:
-        """Approach a speed on this side of zero as fast as allowed. Return the time left over."""
-        _, speeding_up, slowing, jerk = self._rates
-        start = self.speed
-        if jerk == math.inf:
-            most = speeding_up if abs(goal) > abs(start) else slowing
-            needed = abs(goal - start) / most
-            if needed <= duration:
-                self.speed, self._acceleration = goal, 0.0
-                return duration - needed
-            self._acceleration = math.copysign(most, goal - start)
-            self.speed += self._acceleration * duration
-            return 0.0
+        self._target_speed, self._target_steering = speed, steering
+        self._waits = self._limits.wait_for_steering or (self.spins and abs(steering) >= 1.5)
+        own: tuple[float, ...] = self._own_rates
+        if rates:
+            own = tuple(min(x, max(abs(rate), 1e-9)) if rate else x for x, rate in zip(own, rates))
+        self._steering_rate, ramp.rates = own[0] / self._steepest, (own[1], own[2], own[3])
+        # Limited jerk lets a speed overshoot a lowered target, but never pass an earlier one.
+        earlier = self._ceiling if ramp.acceleration * ramp.speed > 0 else abs(ramp.speed)
+        self._ceiling = max(abs(speed), earlier)
+        return limit
 
-        # Three phases of constant jerk: reach a peak acceleration, hold it, and ease off.
-        side = math.copysign(1.0, start or goal)
-        now = side * min(max(side * self._acceleration, -slowing), speeding_up)
-        direction = math.copysign(1.0, goal - start - now * abs(now) / (2 * jerk))
-        now, gap = direction * now, direction * (goal - start)
-        most = speeding_up if direction == side else slowing
-        peak = min(most, math.sqrt(max(jerk * gap + now * now / 2, 0.0)))
-        peak = max(peak, now)
-        hold = (gap - (peak * peak - now * now / 2) / jerk) / peak if peak else 0.0
-        for change, length in ((jerk, (peak - now) / jerk), (0.0, hold), (-jerk, peak / jerk)):
-            used = min(max(length, 0.0), duration)
-            self.speed += direction * (now + change * used / 2) * used
-            now += change * used
-            duration -= used
-            if used < length:
-                self._acceleration = direction * now
-                break
-        else:
-            self.speed, self._acceleration = goal, 0.0
-        ceiling = min(ceiling, self._forward if side > 0 else -self._reverse)
-        allowed = min(max(side * self.speed, 0.0), max(ceiling, abs(start)))
-        if allowed != side * self.speed:
-            self.speed, self._acceleration = side * allowed, 0.0
-        return duration
+    def _sent(self, angle: float) -> float:
+        """Return what to send for a true angle, on the side of the backlash that pushes."""
+        sent = self._response.sent(angle)
+        if self._play:
+            moved = sent - self._leaned_at
+            if moved * self._lean > 0 or abs(moved) > 2 * _REVERSAL * self._play:
+                self._lean, self._leaned_at = math.copysign(1.0, moved), sent
+            sent += self._lean * self._play
+        return sent
+
+    def _within_locks(self, steering: float) -> float:
+        return min(max(steering, self._right_lock), self._left_lock)
+
+    def _corner_speed(self, steering: float, direction: float) -> float:
+        angle = self._response.angle(steering - self._lean * self._play)
+        speed = self._response.corner_speed(angle, self._lateral, direction)
+        return speed / max(math.cos(angle), 1e-17) if self.spins else speed

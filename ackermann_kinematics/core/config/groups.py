@@ -26,12 +26,15 @@ JOINTS = (
 )  # fmt: skip
 
 FAULTS = (
-    'encoder_reboots', 'encoder_overflows', 'corrupt_position', 'encoder_dies', 'positions_freeze',
-    'velocity_freezes', 'encoder_miscounts', 'speed_drops_out', 'steering_sticks', 'steering_slips',
-    'steering_wraps', 'gyro_freezes', 'gyro_dies', 'gyro_in_degrees', 'gyro_reversed', 'creeps_unseen',
-    'stray_stamp', 'clock_steps', 'stamps_repeat', 'stamps_bunch', 'link_drops', 'link_hangs',
-    'values_repeat',
+    'encoder_reboots', 'encoder_overflows', 'corrupt_position', 'encoder_dies',
+    'positions_freeze', 'velocity_freezes', 'encoder_miscounts', 'speed_drops_out',
+    'steering_sticks', 'steering_slips', 'steering_wraps', 'gyro_freezes', 'gyro_dies',
+    'gyro_in_degrees', 'gyro_reversed', 'creeps_unseen', 'stray_stamp', 'clock_steps',
+    'stamps_repeat', 'stamps_bunch', 'link_drops', 'link_hangs', 'values_repeat',
 )  # fmt: skip
+
+STRAIGHT = (0.0, 0.0, 1.0, 1.0)
+"""The steering curve that changes nothing."""
 
 G = TypeVar('G', bound='Group')
 
@@ -51,6 +54,11 @@ class Group:
         """Return each attribute's declaration."""
         declared = {field.name: field.metadata['parameter'] for field in fields(cls)}
         return {key: replace(p, name=p.name or cls.prefix + key) for key, p in declared.items()}
+
+    @classmethod
+    def default(cls: type[G]) -> G:
+        """Return the group with every default."""
+        return cls(**{key: p.default for key, p in cls.parameters().items()})
 
     @classmethod
     def of(cls: type[G], values: Mapping[str, Any]) -> G:
@@ -112,10 +120,7 @@ class Limits(Group):
         0.0, 'For a motor that stalls: a slower request is raised to this, and one under a tenth '
         'of it stops the car', 'm/s', 0, FASTEST)
     wait_for_steering: bool = setting(
-        False, 'Slow down while the steering is far from its target; needs max_steering_rate')
-    correct_commands: bool = setting(
-        False, 'Undo steering_gain and steering_offset in commands, for a car whose steering '
-        'feedback is its own command')
+        False, 'Slow down while the steering is far from its target')
 
 
 @dataclass(frozen=True)
@@ -232,8 +237,14 @@ class SpeedOutput(FieldOutput):
 @dataclass(frozen=True)
 class Calibration(Group):
     title, nodes, live = 'Calibration', (COMMAND, ODOMETRY), True
-    steering_gain: float = setting(1.0, 'True angle = gain × reported angle + offset', '', 0.1, 10)
+    steering_gain: float = setting(
+        1.0, 'True angle = gain × the reported angle, after steering_curve, + offset', '', 0.1, 10)
     steering_offset: float = setting(0.0, 'The true angle when 0 is reported', 'rad', -0.5, 0.5)
+    steering_curve: tuple[float, ...] = setting(
+        STRAIGHT, 'Pairs of a reported angle and what it becomes, both rising. It goes straight '
+        'on past its ends', 'rad')
+    steering_backlash: float = setting(
+        0.0, 'How far the reported angle moves back before the wheels follow', 'rad', 0, 0.5)
     speed_gain: float = setting(1.0, 'True speed ÷ reported speed', '', 0.1, 10)
     speed_delay: float = setting(
         0.0, 'How late the reported speed is; wheelspin makes it negative', 's', -0.3, 0.3)
@@ -253,6 +264,8 @@ class Calibration(Group):
     gyro_bias: float = setting(0.0, 'Assumed until the car has stood still', 'rad/s', -0.5, 0.5)
     gyro_weight: float = setting(
         1.0, "The gyro's share of the yaw rate; steering gives the rest", '', 0, 1)
+    correct_commands: bool = setting(
+        False, 'Undo the calibration in commands, for a car whose feedback follows them')
 
 
 @dataclass(frozen=True)
@@ -317,6 +330,9 @@ GROUPS: tuple[type[Group], ...] = (
 PARAMETERS = {p.name: p for group in GROUPS for p in group.parameters().values()}
 READERS = {p.name: group.nodes for group in GROUPS for p in group.parameters().values()}
 """The nodes that read each parameter."""
+
+FIXED = tuple(p.name for group in GROUPS if not group.live for p in group.parameters().values())
+"""The parameters that cannot change while a node runs."""
 
 LIMITS = tuple(
     p.name

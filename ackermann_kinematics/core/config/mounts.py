@@ -1,5 +1,6 @@
 """Which joints a layout has, and what one radian of each means."""
 
+import math
 from typing import NamedTuple
 
 from ..vehicle.geometry import LEFT, RIGHT, Axle, Geometry
@@ -21,6 +22,15 @@ class Mount(NamedTuple):
         if self.side:
             return geometry.wheel_angle(steering, self.side, self.axle) * self.scale
         return (steering if self.axle.x > 0 else -steering) * self.scale
+
+    def slope(self, geometry: Geometry, position: float) -> float:
+        """Undo `angle`, and return the tangent of the centre angle."""
+        angle = position * self.scale
+        if self.side:
+            return math.tan(geometry.steering_from_wheel(angle, self.side, self.axle))
+        return math.copysign(1.0, self.axle.x) * math.tan(
+            min(max(angle, -math.pi / 2), math.pi / 2)
+        )
 
     def rate(self, curvature: float, speed: float) -> float:
         """Return the velocity of a joint that rolls. One for a whole axle turns at its mean."""

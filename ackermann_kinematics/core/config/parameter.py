@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,9 +59,20 @@ def convert(parameter: Parameter, value: Any) -> Any:
     if parameter.kind is str:
         return _text(parameter, value)
     if parameter.kind is tuple:
-        items = value if isinstance(value, list | tuple) else [value]
+        items = value if isinstance(value, list | tuple | array) else [value]
+        if parameter.unit:
+            return _curve(parameter, [_number(parameter, item) for item in items])
         return tuple(dict.fromkeys(_text(parameter, item) for item in items if item != ''))
     return _number(parameter, value)
+
+
+def _curve(parameter: Parameter, numbers: list[float]) -> tuple[float, ...]:
+    rising = all(later > earlier for earlier, later in zip(numbers, numbers[2:]))
+    if len(numbers) < 4 or len(numbers) % 2 or not rising:
+        raise AckermannError(
+            f'{parameter.name} must be two or more pairs, with both numbers rising'
+        )
+    return tuple(numbers)
 
 
 def _text(parameter: Parameter, value: Any) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..config.groups import GROUPS, ODOMETRY
+from ..config.groups import FIXED, ODOMETRY, READERS
 from ..config.settings import Settings
 from ..errors import AckermannError, Report, ignore
 from ..model.interval import Interval
@@ -83,12 +83,9 @@ class Odometry:
 
     def configure(self, settings: Settings) -> None:
         """Take new calibration and noise terms. Raise AckermannError if anything fixed differs."""
-        for group in GROUPS:
-            for name in (p.name for p in group.parameters().values() if not group.live):
-                if ODOMETRY in group.nodes and settings[name] != self._settings[name]:
-                    raise AckermannError(
-                        f'{name} cannot change while driving; make a new Odometry'
-                    )
+        for name in FIXED:
+            if ODOMETRY in READERS[name] and settings[name] != self._settings[name]:
+                raise AckermannError(f'{name} cannot change while driving; make a new Odometry')
         self._settings = settings
         self.sensors.configure(settings)
         self._model.configure(settings.geometry, settings.calibration)
@@ -159,6 +156,8 @@ class Odometry:
                 math.remainder(yaw + revision.turn, math.tau),
             )
         speed, lateral_speed, yaw_rate = self._twist.value
+        if interval.blind:
+            self.curvature = yaw_rate / speed if speed else 0.0
         covariance: Covariance = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
         variances = (0.0, 0.0, 0.0)
         if self._with_covariance:

@@ -4,7 +4,9 @@ Calibration swaps in versions that take a whole drive at once.
 """
 
 import math
+from bisect import bisect
 from collections import deque
+from collections.abc import Sequence
 from types import SimpleNamespace
 
 
@@ -52,10 +54,39 @@ class Delay:
         return total / leaving
 
 
+class Play:
+    """Backlash: the output stays where it is until the input is more than `half` away."""
+
+    __slots__ = ('_value',)
+
+    def __init__(self) -> None:
+        self._value: float | None = None
+
+    def __call__(self, value: float, half: float) -> float:
+        self._value = (
+            value if self._value is None else _clip(self._value, value - half, value + half)
+        )
+        return self._value
+
+
+def along(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
+    """Return y on straight lines through some points, which go on past both ends."""
+    right = bisect(xs, x, 1, len(xs) - 1)
+    left = right - 1
+    return ys[left] + (x - xs[left]) * (ys[right] - ys[left]) / (xs[right] - xs[left])
+
+
 def _clip(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
 
 ONE_BY_ONE = SimpleNamespace(
-    tan=math.tan, hypot=math.hypot, maximum=max, clip=_clip, Lag=Lag, Delay=Delay
+    tan=math.tan,
+    hypot=math.hypot,
+    maximum=max,
+    clip=_clip,
+    along=along,
+    Lag=Lag,
+    Delay=Delay,
+    Play=Play,
 )

@@ -1,9 +1,7 @@
 """How the middle of the pivot line moves, given the readings and the car's calibration.
 
-With v the speed, L the geometry's lever and δ the calibrated, delayed steering angle:
+With v the speed, and κ the Response to the steering after its delay and its backlash:
 
-    κ₀ = tan δ / (L + understeer_gradient · v²)
-    κ  = κ₀ / hypot(1, κ₀v² / grip_limit)
     ω  = vκ, blended with the gyro
     α  = (rear_slip_gradient + rear_slip_progression · |a|) · a, where a is vω after a lag
 
@@ -18,6 +16,7 @@ from ..vehicle.geometry import NEARLY_SQUARE, Geometry
 from ..vehicle.pose import Number
 from .filters import ONE_BY_ONE
 from .interval import CENTRE, Interval, Place
+from .response import Response
 
 _SPEED_SMOOTHING = 0.1
 """Seconds. Encoder ticks would otherwise bias every term that has the speed squared."""
@@ -45,40 +44,19 @@ def rolling_ratio(curvature: Number, place: Place, maths: Any = ONE_BY_ONE) -> N
     return maths.maximum(total * 0.5 - outboard * curvature, 0.05)
 
 
-def true_angle(terms: Calibration, steering: Number) -> Number:
-    """Return the centre angle that the wheels take for a reported one."""
-    return terms.steering_gain * steering + terms.steering_offset
-
-
-def with_understeer(
-    terms: Calibration, lever: float, curvature: Number, speed: Number, maths: Any = ONE_BY_ONE
-) -> Number:
-    """Return the curvature that the car drives at a speed, for the one that its wheels set."""
-    square = speed * speed
-    # The floor keeps an oversteering car finite past its critical speed.
-    curvature = curvature / maths.maximum(1 + terms.understeer_gradient * square / lever, 0.5)
-    return curvature / maths.hypot(1.0, curvature * square / terms.grip_limit)
-
-
-def steady_curvature(
-    geometry: Geometry, terms: Calibration, steering: float, speed: float
-) -> float:
-    """Return the curvature that a reported steering angle gives when held, at a true speed."""
-    angle = min(max(true_angle(terms, steering), -NEARLY_SQUARE), NEARLY_SQUARE)
-    return float(with_understeer(terms, geometry.lever, geometry.curvature(angle), speed))
-
-
 class MotionModel:
     """Call it with each Interval in turn. It uses only the past."""
 
     def __init__(self, geometry: Geometry, terms: Calibration, maths: Any = ONE_BY_ONE) -> None:
         self._maths = maths
         self._delay, self._speed_lag, self._slip_lag = maths.Delay(), maths.Lag(), maths.Lag()
+        self._play = maths.Play()
         self.configure(geometry, terms)
 
     def configure(self, geometry: Geometry, terms: Calibration) -> None:
         """Take new calibration terms."""
         self._terms, self._lever = terms, geometry.lever
+        self._response = Response(geometry, terms, self._maths)
         self._tricycle = geometry.tricycle
         self._slips = (
             any(
@@ -98,7 +76,9 @@ class MotionModel:
         terms, maths = self._terms, self._maths
         if terms.steering_delay:
             steering = self._delay(steering, duration, terms.steering_delay)
-        steering = true_angle(terms, steering)
+        if terms.steering_backlash:
+            steering = self._play(steering, terms.steering_backlash / 2)
+        steering = self._response.angle(steering)
         widest = NEARLY_SQUARE
         if self._tricycle:
             # At a right angle only the steered wheel's own travel tells how far the car turns.
@@ -112,7 +92,7 @@ class MotionModel:
         if self._slips:
             smooth = self._speed_lag(speed, duration, _SPEED_SMOOTHING)
             speed = speed + terms.speed_delay * (speed - smooth) / _SPEED_SMOOTHING
-            curvature = with_understeer(terms, self._lever, curvature, smooth, maths)
+            curvature = self._response.understeer(curvature, smooth)
             if place is not CENTRE:
                 speed = speed * ratio / rolling_ratio(curvature, place, maths)
 

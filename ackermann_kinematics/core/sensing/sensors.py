@@ -9,6 +9,7 @@ from ..config.mounts import Mount
 from ..config.settings import Settings
 from ..errors import AckermannError, Report, ignore
 from ..model.interval import NO_GYRO, Interval
+from ..model.response import Response
 from ..units import SECOND
 from ..vehicle.geometry import Axle
 from .checking.cross_check import BEAT, CrossCheck
@@ -45,7 +46,7 @@ class Sensors:
         self.timeline = Timeline(report)
         self.joints = Joints(settings, self.timeline, self._take_joints, report)
         self.gyro = Gyro(settings.geometry.wheelbase, settings.calibration.gyro_bias, report)
-        self.check = CrossCheck(settings, report)
+        self.check = CrossCheck(Response(settings.geometry, settings.calibration), report)
         self.choice = Choice()
         self.stamp: int | None = None
         """The end of the last interval."""
@@ -73,7 +74,8 @@ class Sensors:
 
     def configure(self, settings: Settings) -> None:
         """Take new calibration terms."""
-        self._settings = self.check.settings = settings
+        self._settings = settings
+        self.check.response = Response(settings.geometry, settings.calibration)
         self._use_gyro = settings.calibration.use_imu
         self.gyro.bias.assumed = settings.calibration.gyro_bias
         self._chosen_among: tuple[set[Tracker], bool] | None = None
@@ -214,7 +216,12 @@ class Sensors:
         steering, gyro, wheel_turn = self._steering.mean(start, time), NO_GYRO, 0.0
         if self._use_gyro:
             gyro = self.gyro.interval(start, time, speed * duration, steering, gap)
-        if choice.blind and choice.pair and duration:
+        # Two counters have missed nothing of a turn that was made during a gap.
+        counted = (
+            gap and self.check.differential and all(isinstance(w, Counter) for w in choice.pair)
+        )
+        blind = choice.blind or (counted and bool(choice.pair))
+        if blind and choice.pair and duration:
             left, right = (w.total - self._marks[self._wheels.index(w)][0] for w in choice.pair)
             wheel_turn = (right - left) / (2 * choice.pair[0].mount.axle.half * duration)
         self._marks = [(wheel.total, wheel.time) for wheel in self._wheels]
@@ -222,7 +229,7 @@ class Sensors:
         self._on_interval(
             Interval(
                 stamp, duration, speed, steering, choice.place, gyro if choice.gyro else NO_GYRO,
-                choice.blind, wheel_turn, irregular or gap,
+                blind, wheel_turn, irregular or gap,
             )
         )  # fmt: skip
         self.steering_age += duration

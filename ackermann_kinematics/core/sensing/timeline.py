@@ -128,6 +128,7 @@ class Stream:
             # A burst after a gap is a queue being emptied, so its samples belong in the gap.
             self._held, end = [], held[-1][0]
             self._left = last, end
+            self._timeline.release(last + self._offset, end + self._offset, self._offset)
             for index, (_, late) in enumerate(held, 1):
                 self._accept(last + (end - last) * index // len(held), late)
             self.add(stamp, sample)

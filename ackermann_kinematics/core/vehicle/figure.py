@@ -1,6 +1,6 @@
 """The shapes in a picture of a steered car, for Matplotlib and RViz alike.
 
-Points are complex numbers x + iy in metres, about the midpoint of the rear axle.
+Points are complex numbers x + iy in metres, about the middle of the pivot line.
 """
 
 import cmath
@@ -20,7 +20,7 @@ class Wheel(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """The wheels, front left and front right first, with a normal for each, and the frame."""
+    """The wheels, the front ones first, with a normal for each, and the frame."""
 
     wheels: list[Wheel]
     normals: list[Line]
@@ -31,10 +31,13 @@ class Figure(NamedTuple):
 
 def figure(geometry: Geometry, steering: float, reach: float) -> Figure:
     """Return the car at a steering angle, with normals no longer than about `reach`."""
-    front, rear = 0.5j * geometry.front_track, 0.5j * geometry.track_width
-    nose = complex(geometry.wheelbase)
-    wheels = [Wheel(nose + s * front, geometry.wheel_angle(steering, s)) for s in (LEFT, RIGHT)]
-    wheels += [Wheel(rear, 0.0), Wheel(-rear, 0.0)]
+    wheels, frame = [], [(complex(geometry.rear.x), complex(geometry.front.x))]
+    for axle in (geometry.front, geometry.rear):
+        for side in (LEFT, RIGHT) if axle.half else (LEFT,):
+            angle = geometry.wheel_angle(steering, side, axle)
+            hub = complex(axle.x, side * axle.half) + 1j * side * cmath.rect(axle.kingpin, angle)
+            wheels.append(Wheel(hub, angle))
+        frame.append((complex(axle.x, axle.half), complex(axle.x, -axle.half)))
     radius = geometry.radius(steering)
     centre = 1j * radius if abs(radius) <= reach else None
     inwards = -1j if steering < 0 else 1j
@@ -42,11 +45,10 @@ def figure(geometry: Geometry, steering: float, reach: float) -> Figure:
         (hub, hub + inwards * cmath.rect(reach if centre is None else abs(centre - hub), angle))
         for hub, angle in wheels
     ]
-    frame = [(rear, -rear), (0j, nose), (nose + front, nose - front)]
     return Figure(wheels, normals, frame, centre)
 
 
 def arc(curvature: float, distance: float, steps: int) -> list[complex]:
-    """Return points along the path of the rear axle's midpoint."""
+    """Return points along the path of the middle of the pivot line."""
     poses = (Pose().advance(distance * step / steps, curvature) for step in range(steps + 1))
     return [complex(pose.x, pose.y) for pose in poses]

@@ -28,7 +28,7 @@ def test_zero_terms_are_exactly_kinematic():
 @pytest.mark.parametrize('speed', [5, -5])
 def test_understeer_and_rear_slip(speed):
     last = run(Rig(**SLIP), 0, 2, speed, 0.2)
-    yaw_rate = speed * math.tan(0.2) / 1.25
+    yaw_rate = speed * math.tan(0.2) / (1 + 0.01 * speed * abs(speed))
     slip = (0.01 + 0.001 * speed * yaw_rate) * speed * yaw_rate
     assert (last.yaw_rate, last.slip_angle) == approx((yaw_rate, slip))
     assert last.lateral_speed == approx(-5 * math.tan(slip))

@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Sequence
 
-from ...config.settings import Settings
 from ...errors import Report
 from ...model.interval import NO_GYRO, Interval
+from ...model.response import Response
 from ..choice import Choice
 from ..trackers.angle import Angle
 from ..trackers.base import Rolling, Tracker
@@ -31,8 +31,8 @@ _DISPUTED, _MISWIRED = 1.2, 3.0
 class CrossCheck:
     """`left_out` gives the reason for each sensor that is not believed."""
 
-    def __init__(self, settings: Settings, report: Report) -> None:
-        self.settings = settings
+    def __init__(self, response: Response, report: Report) -> None:
+        self.response = response
         self.left_out: dict[Tracker, str] = {}
         self.problems: dict[str, str] = {}
         """A sentence for everything that is wrong now, under a fixed label."""
@@ -96,7 +96,7 @@ class CrossCheck:
                 found.charge(
                     angle, 'no wheel has such angles; they must be radians, not degrees', 0.7
                 )
-        self._judge(Testimony(self._history[-1], self.settings, gyro), found, far > 0)
+        self._judge(Testimony(self._history[-1], self.response, gyro), found, far > 0)
         return True
 
     def revise(self, choice: Choice) -> list[Interval]:
@@ -117,13 +117,13 @@ class CrossCheck:
 
     def _judge(self, said: Testimony, found: Findings, moving: bool) -> None:
         records, choice = self._records, said.hearing.choice
-        mistakes = dict(wiring.mistakes(said)) if moving else {}
+        mistakes = dict(wiring.mistakes(said, self.left_out)) if moving else {}
         travel.judge(said, records, found)
         # While the travel is in doubt, so is every turn that is worked out from it.
         doubted = [w for w in (*choice.wheels, *choice.pair) if w in found.charges]
         if not doubted and 'wheels' not in mistakes:
             turning.judge(said, self._difference(said), records, found)
-        self.slip = slip(said, self.left_out, self.settings.calibration.gyro_weight)
+        self.slip = slip(said, self.left_out, self.response.terms.gyro_weight)
         for tracker, record in records.items():
             record.weigh(found.charges.get(tracker), tracker in found.cleared, said.duration)
             if record.verdict and tracker not in self.left_out:
@@ -136,7 +136,7 @@ class CrossCheck:
                 )
         seen = {label: (text, _DISPUTED) for label, text in found.disputes.items()}
         seen |= {label: (text, _MISWIRED) for label, text in mistakes.items()}
-        self._announce(seen, said.duration if moving else 0.0)
+        self._announce(seen, min(said.duration, 0.6) * moving)
         if not self.slip.cause and any(label in self.problems for label in found.disputes):
             speed = max(map(abs, said.travel.values()), default=0.0) / said.duration
             self.slip = Slip('', speed / 2, speed / said.lever / 10)

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...config.settings import Settings
 from ...model.interval import NO_GYRO, GyroReading, Interval, place_of
-from ...model.motion import rolling_ratio, steady_curvature
+from ...model.motion import rolling_ratio
+from ...model.response import Response
 from ..choice import Choice
 from ..trackers.angle import Angle
 from ..trackers.base import Rolling, Tracker
@@ -59,14 +59,14 @@ class Turn(NamedTuple):
 class Testimony:
     """A hearing in common terms: the car's travel by each wheel, and its turn by each witness."""
 
-    def __init__(self, hearing: Hearing, settings: Settings, gyro: Tracker | None) -> None:
+    def __init__(self, hearing: Hearing, response: Response, gyro: Tracker | None) -> None:
         self.hearing, self.gyro_sensor = hearing, gyro
         self.duration = duration = hearing.duration
         self.changed = hearing.changed
-        geometry, terms, choice = settings.geometry, settings.calibration, hearing.choice
+        geometry, terms, choice = response.geometry, response.terms, hearing.choice
         self.lever = geometry.lever
         used = hearing.interval(choice) or Interval(0, duration, 0.0, 0.0)
-        self.curvature = steady_curvature(geometry, terms, used.steering, used.speed)
+        self.curvature = response.curvature(used.steering, used.speed * terms.speed_gain)
         gain = terms.speed_gain
         self.distance: float = (
             used.speed * duration * gain / rolling_ratio(self.curvature, used.place)
@@ -84,7 +84,7 @@ class Testimony:
 
         self.steered: dict[Angle, Turn] = {}
         for angle, slope in hearing.slopes.items():
-            curvature = steady_curvature(geometry, terms, math.atan(slope), speed)
+            curvature = response.curvature(math.atan(slope), speed)
             blur = min(angle.finest, 0.03) * abs(self.distance) / self.lever
             self.steered[angle] = Turn(curvature * self.distance, blur)
 

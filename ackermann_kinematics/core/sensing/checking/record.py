@@ -11,6 +11,9 @@ _READMISSION = 2.0
 _FORGETTING = 0.1
 """The share of a hearing that says nothing either way, by which suspicion fades."""
 
+_WEIGHTIEST = 0.8
+"""The most seconds that one hearing counts for, so that a verdict rests on several."""
+
 _NOISY = 0.3
 """The share of samples that turn back on the last. White noise gives two thirds."""
 
@@ -66,7 +69,7 @@ class Record:
     def weigh(self, charge: Charge | None, cleared: bool, duration: float) -> None:
         """End a hearing, in which it was charged, cleared or neither."""
         if charge:
-            self.against, self.favour = self.against + duration, 0.0
+            self.against, self.favour = self.against + min(duration, _WEIGHTIEST), 0.0
             if self.against >= charge.patience:
                 self.verdict = self.verdict or charge.reason
         elif cleared:

@@ -91,6 +91,10 @@ def _frozen_steering(
         if (record.noisy or said.lateral(turn) < GRIP)
         and record.span(name, turn.angle * scale, turn.blur * abs(scale)) > least + _PLAY
     ]
+    if record.noisy:
+        own, play = said.steered[angle], _PLAY * abs(said.distance) / said.lever
+        others = {**seen, **{twin.label: said.steered[twin] for twin in twins}}
+        moved += [name for name, turn in others.items() if not agree(own, turn, 0.3, play)]
     # A command that is held has no noise, so it takes two witnesses to doubt one.
     if len(moved) >= (1 if record.noisy else 2):
         found.charge(angle, f'it is stuck while {moved[0]} shows the car turning', _LAG)
@@ -152,7 +156,8 @@ def _gyro(
             found.charge(sensor, 'it is frozen', _LAG)
         least = 3 * min(sensor.finest, 0.02) + (0.02 if record.noisy else 0.1)
         for index, (angle, blur) in enumerate(witnesses):
-            if record.span(index, angle / said.duration, blur / said.duration) > least:
+            apart = record.noisy and not agree(own, Turn(angle, blur), 0.3, least * said.duration)
+            if record.span(index, angle / said.duration, blur / said.duration) > least or apart:
                 found.charge(sensor, 'it is frozen while the car turns', _AT_ONCE)
     if not witnesses:
         if sensor in said.changed:
@@ -167,17 +172,25 @@ def _gyro(
         abs(own.angle) > 15 * (abs(t.angle) + t.blur) + 0.5 * said.duration for t in witnesses
     ):
         found.charge(sensor, 'it turns far too fast; if that is degrees, it must be radians', _LAG)
-    elif steered and _wrong_way(said, own, steered, difference):
+    elif steered and _wrong_way(said, own, steered, difference, record.proven):
         reason = 'it turns against the steering; check imu_up_axis and its static transform'
-        found.charge(sensor, reason + ('' if difference else ', or reversed_joints'), _SLIDE)
+        found.charge(
+            sensor,
+            reason + ('' if difference else ', or reversed_joints'),
+            _LAG if difference else _SLIDE,
+        )
     if steered and difference:
         gripping = said.lateral(steered) < GRIP and agree(steered, difference, 0.1)
         if gripping and not any(agree(own, turn, 0.3, difference.blur) for turn in witnesses):
             found.charge(sensor, 'it contradicts the steering and the wheels', _SLIDE)
 
 
-def _wrong_way(said: Testimony, own: Turn, steered: Turn, difference: Turn | None) -> bool:
+def _wrong_way(
+    said: Testimony, own: Turn, steered: Turn, difference: Turn | None, proven: bool
+) -> bool:
     """Steering against a slide looks the same, but only at speed, and not to the wheels."""
     clear = telling(said, steered) and abs(own.angle) > max(2 * own.blur, abs(steered.angle) / 3)
     confirmed = difference.angle * own.angle < 0 if difference else said.lateral(own) < GRIP
-    return clear and steered.angle * own.angle < 0 and confirmed
+    # Once it has been seen to work, a slipped steering sensor is as likely, unless it mirrors.
+    mirrors = agree(Turn(-own.angle, own.blur), steered, 0.25)
+    return clear and (mirrors or not proven) and steered.angle * own.angle < 0 and confirmed

@@ -1,16 +1,16 @@
 """Recognises joints that are wired wrongly, and names the setting. It changes nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..trackers.angle import Angle
-from ..trackers.base import Rolling
+from ..trackers.base import Rolling, Tracker
 from .hearing import Testimony, Turn
 from .turning import GRIP, telling
 
 _REVERSE = 'add it to reversed_joints, or take it out if it is there'
 
 
-def mistakes(said: Testimony) -> Iterator[tuple[str, str]]:
+def mistakes(said: Testimony, left_out: Collection[Tracker]) -> Iterator[tuple[str, str]]:
     """Yield a fixed label and a sentence for each mistake that a hearing suggests."""
     wheels = {
         w.mount.name: w
@@ -25,11 +25,15 @@ def mistakes(said: Testimony) -> Iterator[tuple[str, str]]:
         turn for turn in (said.gyro, said.difference) if turn and abs(turn.angle) > 2 * turn.blur
     ]
     lefts = [angle for angle in angles if said.steered[angle].angle > 0]
-    if lefts and len(lefts) < len(angles):
+    if (
+        lefts
+        and len(lefts) < len(angles)
+        and said.changed.issuperset(a for a in angles if a in left_out)
+    ):
         odd = [a for a in angles if all(turn.angle * said.steered[a].angle < 0 for turn in seen)]
         names = ' or '.join(angle.label for angle in odd or angles)
         yield 'one steering joint', f'{names} seems to steer the wrong way; {_REVERSE}'
-    elif angles:
+    elif angles := [angle for angle in angles if angle not in left_out]:
         yield from _whole_steering(said, angles, said.steered[angles[0]])
 
 

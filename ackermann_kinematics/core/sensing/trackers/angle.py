@@ -37,20 +37,13 @@ class Angle(Tracker):
             else:
                 self.moved = 2
                 self._count(value - self.value)
-            self.value, self.slope = value, self._slope(value)
+            self.value, self.slope = value, self.mount.slope(self._geometry, value)
         if time > self.time != NEVER:
             self.total += (before + self.slope) * 0.5e-9 * (time - self.time)
         if time > self.time:
             self.time = time
         self.samples += 1
         return None
-
-    def _slope(self, value: float) -> float:
-        _, _, axle, side, scale = self.mount
-        if side:
-            return math.tan(self._geometry.steering_from_wheel(value * scale, side, axle))
-        angle = min(max(value * scale, -math.pi / 2), math.pi / 2)
-        return math.tan(angle if axle.x > 0 else -angle)
 
     def _refuse(self, value: float) -> None:
         # NaN from a joint that has never had a value is only padding.

@@ -41,15 +41,15 @@ class Counter(Rolling):
     """
 
     __slots__ = (
-        '_angular', '_doubt', '_last_step', '_owed', '_report', '_rolled', '_seconds', '_still',
-        '_top_speed', '_usual', '_wraps',
+        '_angular', '_doubt', '_last_step', '_last_wait', '_report', '_rolled', '_seconds',
+        '_still', '_top_speed', '_usual', '_wraps',
     )  # fmt: skip
 
     def __init__(self, label: str, mount: Mount, report: Report, angular: bool = True) -> None:
         super().__init__(label, mount)
         self._report, self._angular, self._wraps = report, angular, False
         self._rolled, self._seconds, self._usual = 0.0, 0.002, 0.0
-        self._owed = self._still = self._last_step = self._top_speed = 0.0
+        self._last_wait = self._still = self._last_step = self._top_speed = 0.0
         self._doubt: _Doubt | None = None
 
     @property
@@ -70,21 +70,17 @@ class Counter(Rolling):
         duration, self.time = (time - self.time) * 1e-9, time
         step = (value - self.value) * self.mount.scale
         expected = (self.speed if speed is None else (self.speed + speed) * 0.5) * duration
-        if not step:
-            # Whatever the counter seems to miss now may come all at once later.
-            self._still += duration
-            if self._still < _LONGEST_BRIDGE and self._owed:
-                self._owed *= 1 + duration / max(self._still - duration, self._usual, 1e-3)
-            elif self._still == duration:
-                self._owed = expected
+        raw, self._still = step, self._still + duration
         if self._doubt or (step and not -_SLACK < step - expected < _SLACK):
             step = self._explain(value, step, duration, expected, speed)
-        if value != self.value:
-            self.value, self.moved, self._still, self._owed = value, 2, 0.0, 0.0
+        if raw:
+            if not self._doubt:
+                size, change = abs(step), abs(step - self._last_step)
+                if 1e-9 < (size := change if 1e-9 < change < size else size) < self.finest:
+                    self.finest = size
+                self._last_step, self._last_wait = step, self._still
+            self.value, self.moved, self._still = value, 2, 0.0
             self.changes += 1
-            if 1e-9 < abs(step) < self.finest:
-                self.finest = abs(step)
-            self._last_step = step
         self.total += step
         if self.irregular != time:
             # Travel and time are summed apart, so a late stamp and the burst after it cancel out.
@@ -107,9 +103,17 @@ class Counter(Rolling):
     ) -> float:
         """Return the travel behind a step that is not the expected one."""
         doubt, self._doubt = self._doubt, None
+        if (
+            doubt
+            and doubt.step < math.inf
+            and not (step or doubt.wraps)
+            and self._still < 2 * _BRIEF
+        ):
+            self._doubt = doubt
+            return 0.0
         turn = math.tau * abs(self.mount.scale)
         may_wrap = self._angular and max(abs(self.value), abs(value)) < _WIDEST_WRAP
-        if doubt and (settled := self._settle(doubt, step, duration, turn)) is not None:
+        if doubt and (settled := self._settle(doubt, step, turn)) is not None:
             self.irregular = self.time
             return settled
         if duration > _BRIEF + 2.5 * self._usual and self._usual:
@@ -118,33 +122,34 @@ class Counter(Rolling):
 
         # Stamps may be bunched, so that a step is the usual one whatever its duration.
         usual = self.speed * self._usual
-        guesses = expected, usual, expected + self._owed, (speed or 0.0) * duration, 0.0
-        reach = (
-            _SLACK
-            + min(self.finest, turn / 3, _LARGEST_TICK)
-            + _SUDDEN * min(max(duration, self._usual), _BRIEF)
-        )
+        # A value that has repeated may make up for it all at once.
+        pace = self._last_step / max(self._last_wait, self._usual, 1e-4)
+        owed = pace * min(self._still, _LONGEST_BRIDGE)
+        guesses = [expected, usual, owed, (speed or 0.0) * min(self._still, _LONGEST_BRIDGE), 0.0]
+        reach = _SLACK + min(self.finest, turn / 3, _LARGEST_TICK)
+        reach += _SUDDEN * min(max(self._still, self._usual), _BRIEF)
         low, high = 1.5 * min(guesses) - reach, 1.5 * max(guesses) + reach
         if not self._usual:
+            reach = turn / 4
             low, high = -_FASTEST_START * duration, _FASTEST_START * duration
-        restarted = abs(value) < abs(self.value) / 2 and low < value * self.mount.scale < high
         if may_wrap:
-            expected = min(guesses[:3], key=lambda guess: abs(math.remainder(step - guess, turn)))
-            miss = math.remainder(step - expected, turn)
-            # A restart from zero can look like a poor wrap, so then only a good one counts.
-            fair = turn / 2 if self._wraps else min(turn / 4, reach if restarted else turn)
-            if abs(step - expected) > turn / 2 and abs(miss) <= fair:
+            guesses = guesses[: 2 + (self._still > duration)]
+            guess = min(guesses, key=lambda guess: abs(math.remainder(step - guess, turn)))
+            miss = math.remainder(step - guess, turn)
+            # A restart or an overflow can look like a poor wrap, so the first must be a good one.
+            fair = turn / 2 if self._wraps else min(turn / 4, reach + abs(guess) / 4)
+            if turn / 2 < abs(step - guess) and abs(step) < 2.1 * turn and abs(miss) <= fair:
                 self._wraps = True
-                return expected + miss
+                return guess + miss
         if low < step < high:
             if self._still > _BRIEF and abs(step) > 5 * abs(self._last_step) > 0:
                 self.irregular = self.time
             return step
         self._doubt, self.irregular = (
-            _Doubt(step, duration, guesses[0], self.speed, False),
+            _Doubt(step, self._still, expected, self.speed, False),
             self.time,
         )
-        return guesses[0]
+        return expected
 
     def _across_gap(
         self, value: float, step: float, duration: float, speed: float | None, turn: float
@@ -169,11 +174,11 @@ class Counter(Rolling):
         self._doubt = _Doubt(math.inf, duration, bridge, self.speed, False)
         return bridge
 
-    def _settle(self, doubt: _Doubt, step: float, duration: float, turn: float) -> float | None:
+    def _settle(self, doubt: _Doubt, step: float, turn: float) -> float | None:
         """Return this step's travel and a correction, if it shows what the doubted one was."""
         if doubt.wraps or doubt.step == math.inf:
             step = math.remainder(step, turn) if doubt.wraps else step
-            spell = duration if 3 * duration > self._usual else self._usual
+            spell = self._still if 3 * self._still > self._usual else self._usual
             bridge = _bridge(doubt.speed_before, step / spell, doubt.duration)
             if doubt.wraps:
                 bridge += math.remainder(doubt.step - bridge, turn)
@@ -183,9 +188,9 @@ class Counter(Rolling):
         if abs(step + doubt.step - 2 * doubt.counted) < abs(doubt.step - doubt.counted) / 4:
             self._report(f'glitch of {self.label}', f'ignored one wild position of {self.label}')
             return step + doubt.step - doubt.counted
-        if step and 0.4 < (doubt.step / doubt.duration) / (step / duration) < 2.5:
+        if step and 0.4 < (doubt.step / doubt.duration) / (step / self._still) < 2.5:
             # The speed really did change so fast.
-            self._rolled = step / duration * self._seconds
+            self._rolled = step / self._still * self._seconds
             return step + doubt.step - doubt.counted
         self._jumped()
         return None

@@ -10,6 +10,7 @@ from .signal import Signal
 
 _FASTEST_TURN = 100.0
 _STALE_AFTER = 0.15
+_HOLE = 250_000_000
 _FADE = 0.2
 _PARKED_AFTER = 0.5
 _TURNING = 0.15
@@ -37,7 +38,7 @@ class Gyro(Tracker):
         self._signal, self._report = Signal(), report
         self._creep_limit = 0.002 * wheelbase
         self._creep = self._smooth = self._held_turn = self._held_time = self._stopped = 0.0
-        self._hole = self._changes = 0
+        self._hole, self._changes = (0, 0), 0
         self._still: float | None = None
         self._parked, self._share = False, 1.0
 
@@ -54,8 +55,8 @@ class Gyro(Tracker):
         if rate != self.value and self.samples:
             self._count(rate - self.value)
         if time is not None:
-            if time - self.time > self._hole and self.time != NEVER:
-                self._hole = time - self.time
+            if time - self.time > _HOLE and self.time != NEVER:
+                self._hole = self.time, time
             self.time = time
         self.value, self.age = rate, 0.0
         self.samples += 1
@@ -66,13 +67,12 @@ class Gyro(Tracker):
     ) -> GyroReading:
         """Return its reading while the wheels rolled a `distance`, perhaps across a `gap`."""
         rate, duration, fresh = self._signal.mean(start, end), (end - start) * 1e-9, not self.stale
-        if fresh:
+        unseen = (gap and self.age > 0) or (start < self._hole[1] and end > self._hole[0])
+        if fresh and not unseen:
             self._share = min(self._share + duration / _FADE, 1.0)
         else:
             self._share = 0.0 if self.age > 1 else max(self._share - duration / _FADE, 0.0)
-        unseen = gap and (self.age > 0 or 2 * self._hole > end - start)
         self.age += duration
-        self._hole = 0
         if not duration or unseen:
             # Across a gap that it did not see, even the time that passed is in doubt.
             return NO_GYRO

@@ -1,0 +1,1 @@
+"""Finds a car in a robot description, and writes its parameter file."""
