@@ -5,7 +5,6 @@ import yaml
 
 from ackermann_kinematics.calibration.saving import check_one_car, save
 from ackermann_kinematics.core import AckermannError
-from ackermann_kinematics.core.config.groups import REAR_WHEELS, STEERING_JOINTS
 from ackermann_kinematics.parameter_file import load, read_settings, refuse_lost_limits
 from support.cars import ROOT
 
@@ -16,7 +15,12 @@ CLEAN = """# 50°
     track_width: 1.0
     wheel_radius: 5e-2
 """
-OTHERS = {'ros2_control_controllers.yaml', 'robot_localization_ekf.yaml'}
+OTHERS = {
+    'carlikebot_controllers.yaml',
+    'joystick.yaml',
+    'ros2_control_controllers.yaml',
+    'robot_localization_ekf.yaml',
+}
 CONFIG = ROOT / 'config'
 
 
@@ -89,16 +93,16 @@ def test_every_ready_file_loads(name):
     assert not read_settings(CONFIG / name).foreign
 
 
-def test_the_controllers_take_our_joints_in_our_order():
-    ours, theirs = (
-        read_settings(CONFIG / 'ros2_control.yaml'),
-        yaml.safe_load((CONFIG / 'ros2_control_controllers.yaml').read_text()),
-    )
-    for name, keys, interface in (
-        ('steering', STEERING_JOINTS, 'position'),
-        ('wheel', REAR_WHEELS, 'velocity'),
-    ):
-        expected = {'interface_name': interface, 'joints': [ours.joint(key) for key in keys]}
+@pytest.mark.parametrize('car', ['ros2_control', 'carlikebot'])
+def test_the_controllers_take_our_joints_in_our_order(car):
+    ours = read_settings(CONFIG / f'{car}.yaml')
+    theirs = yaml.safe_load((CONFIG / f'{car}_controllers.yaml').read_text())
+    mounts = [ours.mounts[key] for key in ours.commanded_joints]
+    for name, steers, interface in (('steering', True, 'position'), ('wheel', False, 'velocity')):
+        expected = {
+            'interface_name': interface,
+            'joints': [m.name for m in mounts if m.steers == steers],
+        }
         assert theirs[f'{name}_controller']['ros__parameters'] == expected
         assert f'{name}_controller' in theirs['controller_manager']['ros__parameters']
 

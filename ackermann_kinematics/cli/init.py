@@ -57,7 +57,11 @@ def _summary(settings: Settings, known: set[str], notes: list[str]) -> list[str]
     sizes = [
         name for name in PARAMETERS if name in known and PARAMETERS[name].unit in ('m', 'rad')
     ]
-    joints = {key: mount for key, mount in settings.mounts.items() if f'joints.{key}' in known and not mount.name.startswith(ABSENT)}
+    joints = {
+        key: mount
+        for key, mount in settings.mounts.items()
+        if f'joints.{key}' in known and not mount.name.startswith(ABSENT)
+    }
     return [
         f'{kind}, driven by {wiring.driven_wheels} wheels, in the frame {settings.base_frame}',
         *(f'  {name:22}{settings[name]} {PARAMETERS[name].unit}' for name in sizes),

@@ -60,8 +60,8 @@ def axles(joints: Sequence[Joint], base: str) -> tuple[Axle, Axle]:
         sideways = [j.name for j in joints if abs(j.axis.x) > _ALIGNED and _endless(j)]
         if len(sideways) > 1:
             raise AckermannError(
-                f'{sideways[0]} rolls sideways in {base}, and a rotated base frame is not '
-                'supported; give -p base_frame:=LINK, for a link with x forward and z up'
+                f'{sideways[0]} rolls sideways in {base}: either its axis is wrong, or that is a '
+                'rotated base frame; give -p base_frame:=LINK, with x forward and z up'
             )
         raise AckermannError(f'no joint rolls about the y axis of {base}, so it has no wheels')
     span = max(math.dist(a.centre[:2], b.centre[:2]) for a in wheels for b in wheels)
@@ -177,14 +177,17 @@ def _axle(row: list[Wheel], joints: Sequence[Joint], span: float, base: str) -> 
         if pivot.limits and pivot.limits[0] >= pivot.limits[1] and not pivot.continuous:
             raise AckermannError(f'{pivot.name} cannot steer: its limits leave it no room to turn')
     own = {joint for wheel in wheels for joint in wheel}
-    here = Vector(Axle(wheels, None, None).x, 0.0, wheels[0].centre.z)
+    x, heights = Axle(wheels, None, None).x, [joint.at.z for joint in own if joint]
     followed = {joint.mimics[0] for joint in own if joint and joint.mimics}
     central = [
         joint
         for joint in joints
         if joint not in own
         and len(wheels) == 2
-        and (joint.name in followed or math.dist(joint.at, here) < 0.15 * span)
+        and (
+            joint.name in followed
+            or min(math.dist(joint.at, (x, 0, z)) for z in heights) < 0.15 * span
+        )
     ]
     central.sort(key=lambda joint: joint.name not in followed)
     rolled = {w.rolls.mimics[0] for w in wheels if w.rolls and w.rolls.mimics}

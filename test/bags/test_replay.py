@@ -10,10 +10,11 @@ from pytest import approx
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from ackermann_kinematics.parameter_file import read_settings
 from ackermann_kinematics.sim.scenarios import Leg
 from ackermann_kinematics.wire import messages
 from support import bags
-from support.cars import ARC_END, CAR, SECOND, D, overrides
+from support.cars import ARC_END, CAR, LAYOUTS, SECOND, D, overrides
 
 PARAMS = overrides(CAR)
 
@@ -237,3 +238,51 @@ def test_what_is_not_a_bag(ackermann, name, content):
     if name != 'absent':
         Path(name).write_bytes(content)
     assert name in ackermann('replay', name, *PARAMS, fails=True)
+
+
+@pytest.mark.parametrize('name', LAYOUTS)
+def test_each_layout_is_simulated_calibrated_replayed_drawn_and_given_to_nav2(ackermann, name):
+    car = overrides(CAR | LAYOUTS[name])
+    faults = overrides({'sim.rate': 50, 'sim.steering_gain': 0.9, 'sim.speed_gain': 1.03})
+    ackermann('simulate', *car, *faults, '--scenario', 'calibration', '-o', 'a')
+    ackermann('calibrate', 'a', *car, '--reference', 'ground_truth', '-o', 'fit.yaml')
+    fit = read_settings('fit.yaml')
+    assert (fit['steering_gain'], fit['speed_gain']) == approx((0.9, 1.03), rel=0.01)
+    said = ackermann('replay', 'a', '--params', 'fit.yaml', '--reference', 'ground_truth')
+    assert float(re.search(r'drift (\S+)%', said)[1]) < 0.3
+    assert (
+        'rear left wheel angle'
+        in ackermann('geometry', *car, '--steering', '0.3', '--plot', 'a.png')
+    ) == ('steered_axle' in LAYOUTS[name])
+    assert 'radius' in ackermann('nav2', *car, '-o', 'nav2')
+    if 'steered_axle' in LAYOUTS[name]:
+        assert 'kinematic' in ackermann(
+            'simulate', *car, '--tyre-model', 'grip', '-o', 'b', fails=True
+        )
+
+
+def test_unstamped_feedback_of_a_slow_simulation_goes_by_its_clock(ackermann, tmp_path):
+    rows = []
+    for step in range(101):
+        wall, clock = (
+            bags.START + step * SECOND // 25,
+            {'sec': 7 + step // 50, 'nanosec': step % 50 * SECOND // 50},
+        )
+        rows += [
+            bags.row('/clock', messages.CLOCK, wall, {'clock': clock}, stamped=False),
+            bags.row('/speed', messages.FLOAT, wall + 1, {'data': 1.0}, stamped=False),
+        ]
+    words = overrides({'speed_input.topic': 'speed', 'speed_input.field': 'data'})
+    assert track(ackermann, bags.write(tmp_path / 'a', rows), *words)[-1, 0] == approx(2)
+
+
+def test_an_imu_that_marks_its_gyro_absent_is_not_used(ackermann, tmp_path):
+    absent = {'angular_velocity_covariance': [-1.0] + [0.0] * 8}
+    rows = [
+        row
+        for joints in bags.arc()
+        for row in (bags.row('/imu', messages.IMU, joints[2], absent), joints)
+    ]
+    poses = track(ackermann, bags.write(tmp_path / 'a', rows), '-p', 'use_imu:=true')
+    assert poses[-1, :3] == approx(ARC_END, abs=1e-6)
+    assert 'absent' in ackermann.warnings

@@ -29,6 +29,12 @@ from support.ros import (
 )
 
 
+@pytest.fixture(autouse=True)
+def simulation(ros):
+    """With a publisher of /clock in sight, the small stamps here are not taken for a boot's."""
+    return ros.publisher(Clock, 'clock', wait=False)
+
+
 class Feed:
     """An odometry node, with everything connected before the test's own samples are sent."""
 

@@ -11,6 +11,18 @@ SECOND = 10**9
 
 REFERENCE = {'wheelbase': 2.0, 'track_width': 1.0, 'wheel_radius': 0.3}
 CAR = {'wheelbase': 1.0, 'track_width': 0.6, 'wheel_radius': 0.1}
+LAYOUTS = {
+    'front': {'kingpin_offset': 0.04, 'front_track_width': 0.5},
+    'rear': {'steered_axle': 'rear', 'driven_wheels': 'front', 'kingpin_offset': 0.04},
+    'both': {
+        'steered_axle': 'both',
+        'pivot_offset': 0.6,
+        'driven_wheels': 'all',
+        'kingpin_offset': 0.04,
+    },
+    'tricycle': {'front_track_width': 0, 'driven_wheels': 'front'},
+    'rear tricycle': {'steered_axle': 'rear', 'track_width': 0, 'front_track_width': 0.6},
+}
 D = math.atan(0.5)
 """A left turn of 2 m radius, for CAR."""
 D_ANGLES = (0.531724, 0.410127)

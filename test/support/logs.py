@@ -15,6 +15,8 @@ NAMES = (
     'race_car_sliding',
     'small_car_slow',
     'small_car_drifting',
+    'dart_free',
+    'tricycle_porto',
 )
 
 

@@ -123,9 +123,19 @@ def drive(settings, legs, keys, reported):
     left_out = [text for text in said if text.startswith('left out')]
     blamed = [text for text in left_out if culprit in text.partition(':')[0]]
     if fault == 'positions_freeze':
+        # Positions that have never moved are taken as absent, as many drivers leave them zero.
+        fault = (
+            fault
+            if any(
+                wheel.moved
+                for wheel in odometry.sensors.joints.with_positions
+                if not wheel.mount.steers
+            )
+            else ''
+        )
         blamed = [text for text in left_out if text.startswith('left out the position')]
     return Trial(
-        fault,
+        settings.sim.fault,
         abs(complex(*odometry.pose[:2]) - last) / distance,
         bool(blamed) or fault not in NAMED,
         [text for text in left_out if text not in blamed or fault not in NAMED],

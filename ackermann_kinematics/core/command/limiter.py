@@ -60,12 +60,19 @@ class Limiter:
         self._limits = limits = settings.limits
         geometry, driven = settings.geometry, settings.wiring.driven_wheels
         square = min(geometry.steering_range[1], -geometry.steering_range[0]) == math.pi / 2
-        self.spins = square and driven == geometry.steered_axle
+        self.spins = square and driven in (geometry.steered_axle, 'all')
         """Whether it can turn on the spot."""
         # What is sent stays as it is, so new terms cause no jerk.
         self._ramp.speed *= response.terms.speed_gain / self._gain
         self._gain, self._play = response.terms.speed_gain, response.terms.steering_backlash / 2
         self._right_lock, self._left_lock = response.locks
+        if geometry.tricycle and driven not in (geometry.steered_axle, 'all'):
+            # Other wheels drive it, and must not be asked to roll against each other.
+            widest = math.atan2(2 * geometry.lever, geometry.track_width + geometry.front_track)
+            self._right_lock, self._left_lock = (
+                max(self._right_lock, -widest),
+                min(self._left_lock, widest),
+            )
         forward = min(limits.max_speed, FASTEST)
         self._ramp.range = -min(limits.max_reverse_speed, forward), forward
         self._lateral = limits.max_lateral_acceleration

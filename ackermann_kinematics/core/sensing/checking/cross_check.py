@@ -46,7 +46,7 @@ class CrossCheck:
         self._gyro_marks = 0.0, 0.0
         self._suspicions: dict[str, tuple[float, str]] = {}
         self._opened: int | None = None
-        self._reach = 0
+        self._reach, self._turned = 0, False
 
     def hear(
         self,
@@ -143,9 +143,9 @@ class CrossCheck:
 
     def _difference(self, said: Testimony) -> Turn | None:
         own = said.difference
-        if own and not self.differential and abs(own.angle) > 3 * own.blur:
-            others = [*said.steered.values(), *([said.gyro] if said.gyro else [])]
-            self.differential = any(1 / 3 < abs(t.angle / own.angle) < 3 for t in others)
+        if own and not self.differential:
+            shown = abs(own.angle) > 3 * own.blur
+            self.differential, self._turned = shown and self._turned, shown
         return own if self.differential else None
 
     def _announce(self, seen: dict[str, tuple[str, float]], duration: float) -> None:
