@@ -8,7 +8,6 @@ import numpy as np
 
 from ..core import AckermannError
 from ..core.units import SECOND
-from ..core.vehicle.pose import yaw_of
 from ..tracks.track import Array, Samples, Track, seconds
 from ..wire import messages
 from ..wire.fields import stamp_of
@@ -58,7 +57,16 @@ class Reference:
         time = seconds(own_stamps, stamps[0] + ahead)
         if self._fixes:
             return Track(time, _east_north(*columns), None), ahead / SECOND
-        x, y, yaw = columns
+        x, y, z, qx, qy, qz, qw = columns
+        # The car's nose, whatever the length of the quaternion.
+        ahead_x, ahead_y = qw * qw + qx * qx - qy * qy - qz * qz, 2 * (qw * qz + qx * qy)
+        width, depth, height = (np.ptp(np.quantile(axis, [0.02, 0.98])) for axis in (x, y, z))
+        if height > 0.1 * width and depth < 0.1 * height:
+            self._bag.report(
+                'y up', f'{self._name} moves in x and z, so its y is taken to point up'
+            )
+            y, ahead_y = -z, 2 * (qw * qy - qx * qz)
+        yaw = np.arctan2(ahead_y, ahead_x)
         # A source with no heading leaves its orientation at some constant.
         heading = np.unwrap(yaw) if np.ptp(yaw) > 1e-9 else None
         return Track(time, x + 1j * y, heading), ahead / SECOND
@@ -70,7 +78,7 @@ class Reference:
     def _take_pose(self, message: Any) -> None:
         pose = getattr(message.pose, 'pose', message.pose)
         p, q = pose.position, pose.orientation
-        self._keep(self._samples, message, p.x, p.y, yaw_of(q.x, q.y, q.z, q.w))
+        self._keep(self._samples, message, p.x, p.y, p.z, q.x, q.y, q.z, q.w)
 
     def _take_fix(self, message: Any) -> None:
         if message.status.status >= 0 and (message.latitude or message.longitude):
@@ -109,8 +117,8 @@ class Reference:
             turn = Rotation.from_quat(columns[3:].T)
             turn = Slerp(time, turn)(wanted.clip(time[0], time[-1])) if len(time) > 1 else turn[0]
             position, rotation = position + rotation.apply(shift), rotation * turn
-        for stamp, arrival, (x, y, _), q in zip(stamps, arrivals, position, rotation.as_quat()):
-            self._samples.add(stamp, arrival, x, y, yaw_of(*q))
+        for stamp, arrival, place, q in zip(stamps, arrivals, position, rotation.as_quat()):
+            self._samples.add(stamp, arrival, *place, *q)
 
 
 def _east_north(latitude: Array, longitude: Array) -> Array:

@@ -41,6 +41,7 @@ class Fit:
                 break
         self._x = x
         self.values = self._values(x)
+        self.errors = problem.errors(self.values)
         self._slope = self._jacobian(x)
         self._residual = self._residuals(x)
 
@@ -67,7 +68,7 @@ class Fit:
         """Return each sub-path's errors under a fit that saw none of its part of the drive."""
         problem = self._problem
         fold = np.minimum((problem.begins + problem.ends) / 2 * _FOLDS, _FOLDS - 1).astype(int)
-        errors = problem.errors(self.values)
+        errors = self.errors.copy()
         for index in np.unique(fold) if self.terms else ():
             tested = fold == index
             apart = (problem.ends <= problem.begins[tested].min()) | (

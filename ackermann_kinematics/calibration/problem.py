@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core import Settings
 from ..tracks.subpaths import Mount, SubPaths, base_length
 from ..tracks.track import Array, Track
 from .drive import Drive
@@ -63,17 +62,17 @@ class Comparison:
 class Problem(Comparison):
     """Drives whose tracks follow the calibration. With no reference, the gyro's track is one."""
 
-    def __init__(self, drives: Sequence[Drive], settings: Settings) -> None:
+    def __init__(self, drives: Sequence[Drive], start: Values, timeout: float) -> None:
         self.drives = drives
         self._last: tuple[object, Sequence[Track]] = None, []
-        tracks = [drive.run(settings)[0] for drive in drives]
-        base = base_length(settings.dimensions.wheelbase, sum(track.length for track in tracks))
+        tracks = [drive.run(start)[0] for drive in drives]
+        base = base_length(drives[0].geometry.wheelbase, sum(track.length for track in tracks))
         paths = [
             SubPaths(
                 track,
-                drive.reference or drive.run({**settings, **_BY_GYRO})[0],
+                drive.reference or drive.run({**start, **_BY_GYRO})[0],
                 base,
-                settings.sensing.feedback_timeout,
+                timeout,
             )
             for drive, track in zip(drives, tracks)
         ]

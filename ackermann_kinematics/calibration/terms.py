@@ -16,19 +16,9 @@ class Term(NamedTuple):
     needs: str
     optional: bool = False
     """Whether it is left as it was unless the drive clearly asks for a change."""
+    start: float = 0.0
+    """Where the search for an extra term begins."""
 
-
-ADVICE = {
-    'travel': 'drive further',
-    'straights': 'drive straight, and turn both ways',
-    'turns': 'turn both left and right',
-    'weaving': 'weave from side to side',
-    'speeds': 'speed up and slow down briskly',
-    'cornering': 'take the same turn slowly and fast',
-    'sliding': 'corner near the grip limit',
-    'gyro': 'turn both ways at several speeds',
-    'rolling start': 'start on the move (the node learns it at any stand)',
-}
 
 STEERING = (
     Term('steering_gain', 0.3, 'turns'),
@@ -37,6 +27,15 @@ STEERING = (
     Term('understeer_gradient', 0.005, 'cornering'),
     Term('grip_limit', 0.01, 'sliding', optional=True),
 )
+SHAPES = tuple(Term(f'curve_{number}', 0.1, 'both ways') for number in range(1, 6))
+EXTRAS = (
+    SHAPES[:1],
+    SHAPES[1:3],
+    (Term('steering_backlash', 0.03, 'both ways', start=0.005),),
+    SHAPES[3:],
+)
+"""Groups of terms that are used only where they win on kept-out data."""
+
 TRAVEL = (
     Term('speed_gain', 0.1, 'travel'),
     Term('speed_delay', 0.03, 'speeds', optional=True),
@@ -45,7 +44,7 @@ TRAVEL = (
     Term('rear_slip_delay', 0.1, 'sliding', optional=True),
 )
 GYRO_BIAS = Term('gyro_bias', 0.01, 'rolling start')
-GYRO = (Term('gyro_gain', 0.03, 'gyro'), GYRO_BIAS, Term('gyro_weight', 0.5, 'gyro'))
+GYRO = (Term('gyro_gain', 0.03, 'turns'), GYRO_BIAS, Term('gyro_weight', 0.5, 'travel'))
 
 
 def mount_terms(wheelbase: float) -> tuple[Term, ...]:
@@ -79,4 +78,4 @@ def bounds(name: str) -> tuple[float, float]:
 
 
 Values = Mapping[str, Any]
-"""Every parameter, and the reference sensor's four terms."""
+"""Every parameter, the reference sensor's four terms, and the curve's shapes and range."""

@@ -123,8 +123,24 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         'calibrate',
         "fit the car's constants to recorded drives",
         'the drift before and after',
-        '+',
+        '*',
     )
+    tape = parser.add_argument_group('with a tape measure, in place of bags')
+    tape.add_argument(
+        '--straight',
+        type=number,
+        nargs=2,
+        metavar=('ODOM', 'TAPE'),
+        help='the metres of a straight line, as odom said and as measured',
+    )
+    for side in ('left', 'right'):
+        tape.add_argument(
+            f'--{side}',
+            type=angle,
+            nargs=2,
+            metavar=('ANGLE', 'DIAMETER'),
+            help=f'a slow circle to the {side}: the angle commanded, and the metres across it',
+        )
     parser.add_argument(
         '-o',
         '--output',

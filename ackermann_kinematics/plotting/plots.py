@@ -15,7 +15,6 @@ from ..tracks.track import Track
 
 if TYPE_CHECKING:
     from ..bags.simulate import Moment
-    from ..calibration.procedure import Calibration
 
 BLUE, ORANGE, GREY, DARK = '#1f6fb2', '#e07b00', '#b8b8b8', '#333333'
 
@@ -50,7 +49,8 @@ def label(axes: Axes, title: str, x: str = 'x (m)', y: str = 'y (m)') -> None:
         axes.legend(loc='upper center', bbox_to_anchor=(0.5, -0.13), ncol=3, frameon=False)
 
 
-def _paths(axes: Axes, paths: Mapping[str, Track], reference: Track | None, name: str) -> None:
+def draw_paths(axes: Axes, paths: Mapping[str, Track], reference: Track | None, name: str) -> None:
+    """Draw one or two named paths, over a reference if there is one."""
     if reference:
         axes.plot(reference.position.real, reference.position.imag, GREY, lw=4, label=name)
     for (title, track), colour in zip(paths.items(), (ORANGE, BLUE)[-len(paths) :]):
@@ -63,7 +63,7 @@ def _paths(axes: Axes, paths: Mapping[str, Track], reference: Track | None, name
 def odometry(track: Track, reference: Track | None, name: str = 'reference') -> Figure:
     """Draw a path, and its distance from a reference that has the same times."""
     figure, axes = panels(2 if reference else 1)
-    _paths(axes[0], {'odometry': track}, reference, name)
+    draw_paths(axes[0], {'odometry': track}, reference, name)
     if reference:
         errors = abs(track.position - reference.position)
         unit, scale = ('mm', 1000) if np.max(errors) < 0.1 else ('m', 1)
@@ -74,36 +74,12 @@ def odometry(track: Track, reference: Track | None, name: str = 'reference') -> 
     return figure
 
 
-def calibration(result: 'Calibration') -> Figure:
-    """Draw the first drive before and after, and the kept-out drift along all the drives."""
-    from ..calibration.problem import drift, mount_of
-
-    problem, (figure, axes) = result.problem, panels(2)
-    paths = {
-        name: problem.paths[0].aligned(problem.tracks(values)[0], mount_of(values))
-        for name, values in (('before', result.before), ('after', result.after))
-    }
-    name = 'reference' if problem.drives[0].reference else 'by gyro'
-    _paths(axes[0], paths, problem.paths[0].reference, name)
-    part = ((problem.begins + problem.ends) * 20).astype(int)
-    parts = np.unique(part)
-    for title, errors, colour in zip(
-        paths, (result.errors_before, result.errors_after), (ORANGE, BLUE)
-    ):
-        drifts = [drift(errors[part == index]) for index in parts]
-        text = f'{title}: {drift(errors):.2f}%'
-        axes[1].plot((parts + 0.5) / 40 * problem.distance, drifts, colour, label=text)
-    axes[1].set_ylim(bottom=-0.04 * axes[1].get_ylim()[1])
-    label(axes[1], 'Drift on data kept out of the fit', 'distance driven (m)', '% of distance')
-    return figure
-
-
 def slip(moments: Sequence['Moment'], settings: Settings) -> Figure:
     """Draw a simulated drive's path and slip angles, and for `pacejka` the tyre curves."""
     time, x, y, front, rear, slide = np.array(moments).T
     curves = settings.sim.tyre_model == 'pacejka'
     figure, axes = panels(2 + curves)
-    _paths(axes[0], {settings.sim.tyre_model: Track(time, x + 1j * y, None)}, None, '')
+    draw_paths(axes[0], {settings.sim.tyre_model: Track(time, x + 1j * y, None)}, None, '')
     axes[1].plot(time, np.degrees(rear), BLUE, label='rear')
     if curves:
         axes[1].plot(time, np.degrees(front), ORANGE, label='front')

@@ -48,7 +48,12 @@ class SubPaths:
         ]
         if len(reference.time) < 8:
             raise AckermannError('the reference and the feedback do not cover the same time')
-        piece, self.jitter = _pieces(reference, base)
+        # A position that repeats while the car moves is frozen, or is being held until the next.
+        moved = np.diff(np.interp(reference.time, track.time, track.distance)) > 0
+        reference = reference[np.r_[True, (np.diff(reference.position) != 0) | ~moved]]
+        if len(reference.time) < 8:
+            raise AckermannError('the reference is frozen while the car moves')
+        piece, self.jitter = _pieces(reference, base), jitter_of(reference)
         gaps = np.flatnonzero(np.diff(track.time) > timeout)
         edges = track.time[np.column_stack([gaps, gaps + 1]).ravel()]
         crossed = np.searchsorted(edges, reference.time, side='right')
@@ -70,6 +75,19 @@ class SubPaths:
         before = np.searchsorted(distance, distance[first] - lead, side='right') - 1
         before = np.minimum(before, first)
         whole = (last < len(rows)) & (before >= 0)
+        # One that stands still in its own noise, while the car goes far, has lost the car.
+        hop = max(round(max(base / 8, 10 * self.jitter) / step), 1)
+        theirs, ours = (
+            x.position[hop:] - x.position[:-hop]
+            for x in (self.reference, track.at(self.reference.time))
+        )
+        ratio = abs(theirs) / (abs(ours) + 1e-9)
+        lost = (
+            (ratio < 0.2 * np.quantile(ratio, 0.8)) & (abs(ours) > hop * step / 2)
+            if len(ratio)
+            else ratio > 0
+        )
+        piece = piece + running_sum(np.r_[lost, np.zeros(hop)])[: len(piece)]
         whole[whole] = piece[before[whole]] == piece[last[whole]]
         self.first, self.last, self._before = first[whole], last[whole], before[whole]
         if len(self.first) < 8:
@@ -165,12 +183,22 @@ def _surprise(values: Array, step: Array) -> Array:
     return np.asarray(abs(rate - usual) * step)
 
 
-def _pieces(reference: Track, base: float) -> tuple[Array, float]:
-    """Number the runs between a reference's gaps and jumps, and estimate its noise in metres."""
-    step = np.diff(reference.time)
+def jitter_of(reference: Track) -> float:
+    """Return the standard deviation of a track's noise along each axis, in metres."""
     # A difference of three steps cancels the motion, and has 20 times the noise's variance.
-    even = reference.at(np.linspace(reference.time[0], reference.time[-1], len(step) + 1))
-    jitter = float(np.median(abs(np.diff(even.position, 3)))) / np.sqrt(20 * 2 * np.log(2))
+    even = reference.at(
+        np.linspace(
+            reference.time[0],
+            reference.time[-1],
+            len(reference.time) + 3 * (len(reference.time) < 4),
+        )
+    )
+    return float(np.median(abs(np.diff(even.position, 3))) / np.sqrt(20 * 2 * np.log(2)))
+
+
+def _pieces(reference: Track, base: float) -> Array:
+    """Number the runs between a reference's gaps and jumps."""
+    step = np.diff(reference.time)
     surprise = _surprise(reference.position, step)
     usual = np.quantile(surprise, 0.75)
     broken = step > max(_LONGEST_GAP, 3.5 * np.median(step))
@@ -179,4 +207,4 @@ def _pieces(reference: Track, base: float) -> tuple[Array, float]:
     if reference.yaw is not None:
         surprise = _surprise(reference.yaw, step)
         broken |= surprise > 5 * np.quantile(surprise, 0.75) + 0.15
-    return running_sum(broken), jitter
+    return running_sum(broken)

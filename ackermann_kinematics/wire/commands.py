@@ -9,8 +9,6 @@ from ..core.units import SECOND
 from . import messages
 from .template import Fields, Serialize, template
 
-_ARRAY = 'std_msgs/msg/Float64MultiArray'
-
 Connect = Callable[[str, str], Callable[[bytes], None]]
 """Takes a type name and a topic, and returns what publishes bytes there."""
 
@@ -95,10 +93,15 @@ class CommandWriter:
         )
 
     def _ros2_control(self) -> Send:
-        steer = self._connect(_ARRAY, 'steering_controller/commands')
-        roll = self._connect(_ARRAY, 'wheel_controller/commands')
+        steer = self._connect(messages.FLOATS, 'steering_controller/commands')
+        roll = self._connect(messages.FLOATS, 'wheel_controller/commands')
         write_angles, write_rates = (
-            template(self._serialize, _ARRAY, lambda *data: {'data': list(data)}, 'd' * len(names))
+            template(
+                self._serialize,
+                messages.FLOATS,
+                lambda *data: {'data': list(data)},
+                'd' * len(names),
+            )
             for names in (self._steering, self._wheels)
         )
 

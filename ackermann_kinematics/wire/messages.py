@@ -15,7 +15,7 @@ IMU = 'sensor_msgs/msg/Imu'
 DRIVE = 'ackermann_msgs/msg/AckermannDriveStamped'
 TWIST, TWIST_STAMPED = 'geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped'
 CLOCK = 'rosgraph_msgs/msg/Clock'
-FLOAT = 'std_msgs/msg/Float64'
+FLOAT, FLOATS = 'std_msgs/msg/Float64', 'std_msgs/msg/Float64MultiArray'
 
 _OUT_OF_PLANE = 0.01
 """The variance of z, roll and pitch: the car is taken to stay near its plane."""

@@ -88,7 +88,7 @@ def test_a_tricycle_turns_on_the_spot_once_its_wheel_is_there():
     spin, back = (lambda c, now, w=w: c.twist(now, 0.0, w) for w in (0.5, -0.5))
     assert feed_back(settings, [spin] * 50).pose == (0, 0, 0)
     turning, turned = (feed_back(settings, [spin] * count) for count in (60, 160))
-    assert (*turned.pose[:2], turned.pose.yaw - turning.pose.yaw) == approx((0, 0, 1), abs=1e-4)
+    assert [b - a for a, b in zip(turning.pose, turned.pose)] == approx((0, 0, 1), abs=1e-9)
     assert (turned.estimate.speed, turned.estimate.yaw_rate) == approx((0, 0.5), abs=1e-9)
     undone = feed_back(settings, [spin] * 160 + [back] * 100)
     assert undone.pose == approx(turning.pose, abs=1e-9)

@@ -77,6 +77,12 @@ class Settings(Mapping[str, Any]):
         """The keys of the joints that get a command."""
         return self.commands.commanded_joints or default_commands(self.mounts, self.wiring)
 
+    @property
+    def feedback_is_own_output(self) -> bool:
+        """Whether the odometry takes both the speed and the steering from the command node."""
+        ours = {'limited_cmd', self.speed_output.topic, self.steering_output.topic} - {''}
+        return {self.speed_input.topic, self.steering_input.topic} <= ours
+
     def joint(self, key: str) -> str:
         """Return the name of the joint with a key such as `rear_left_wheel`."""
         return str(getattr(self.joints, key))

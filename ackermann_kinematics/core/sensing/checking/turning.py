@@ -181,7 +181,9 @@ def _gyro(
         )
     if steered and difference:
         gripping = said.lateral(steered) < GRIP and agree(steered, difference, 0.1)
-        if gripping and not any(agree(own, turn, 0.3, difference.blur) for turn in witnesses):
+        # A wrong wheel_radius misleads both of the others alike, and wants calibrating.
+        share = 0.3 if record.proven or own.angle * steered.angle < 0 else 0.85
+        if gripping and not any(agree(own, turn, share, difference.blur) for turn in witnesses):
             found.charge(sensor, 'it contradicts the steering and the wheels', _SLIDE)
 
 
