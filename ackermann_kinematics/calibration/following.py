@@ -1,4 +1,4 @@
-"""Tells from a recording whether the feedback follows the commands, as `correct_commands` needs."""
+"""Tells whether recorded feedback follows the commands, as `correct_commands` needs."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _LATEST = 0.5
 def follows(
     times: Array, feedback: Array, sent_times: Array, sent: Array, slack: float
 ) -> bool | None:
-    """Return whether feedback is what was sent, to a twentieth and some `slack`, or None if unshown."""
+    """Return whether feedback is what was sent, within 5% and `slack`, or None if unshown."""
     during = np.flatnonzero((times > sent_times[0] + _LATEST) & (times < sent_times[-1]))
     during = during[:: len(during) // 5000 + 1]
     if len(during) < 20:

@@ -155,7 +155,7 @@ def _start(drives: Sequence[Drive], given: Values) -> tuple[Values, Coverage]:
 
 
 def _rough(problem: Problem, start: Values, covered: Coverage) -> Values:
-    """Return the best of a few guesses at understeer, which the closed form takes for less gain."""
+    """Return the best of a few guesses at understeer, which the closed form takes for gain."""
     guesses = [
         {**start, 'steering_gain': gain * start['steering_gain'], 'understeer_gradient': gradient}
         for gain in (1, 1.2, 1.5, 2)

@@ -11,7 +11,7 @@ from .fit import Fit
 from .problem import Problem, drift
 from .terms import Term, Values, bounds, from_fit, to_fit
 
-_UNREVEALED = 0.7
+_UNREVEALED = 0.85
 """A term stays as it was if the drive leaves more than this share of its prior uncertainty."""
 
 _MUST_REACH = 0.95
@@ -30,7 +30,7 @@ class Finding(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The values, each sub-path's errors when it was kept out of the fit, and each term's story."""
+    """The values, each sub-path's errors when kept out of the fit, and each term's finding."""
 
     values: Values
     errors: Array
@@ -47,7 +47,7 @@ class Selection:
         self._kept, self._prior, self._start = kept, prior, start
 
     def choose(self, terms: Sequence[Term], extras: Sequence[Sequence[Term]] = ()) -> Outcome:
-        """Fit the terms that the drive shows. Try each group of `extras` in turn on top of them."""
+        """Fit the terms that the drive shows, and try each group of `extras` on top of them."""
         shown = self._coverage.shown
         fit = full = self._fit([term for term in terms if term.needs in shown], self._start)
         errors = None

@@ -35,7 +35,7 @@ class Stretches(NamedTuple):
 
 
 def stretches(drives: Sequence[Drive], values: Values) -> Stretches:
-    """Return those that are about a wheelbase long under a calibration, with no reversal in them."""
+    """Return those of about a wheelbase, under a calibration, that hold no reversal."""
     return Stretches(*np.concatenate([_of_drive(drive, values) for drive in drives], axis=1))
 
 
@@ -102,12 +102,10 @@ def closed_form(drives: Sequence[Drive], given: Values) -> Values:
                 'the car moves only a few wheelbases under the reference; drive further'
             )
         live = found.scale > 0.1 * np.quantile(found.scale, 0.9)
-        if (
-            not live.any()
-            or not 0.05 < (gain := values['speed_gain'] * np.median(found.scale[live])) < 20
-        ):
+        gain = values['speed_gain'] * np.median(found.scale[live]) if live.any() else 0.0
+        if not 0.05 < gain < 20:
             raise AckermannError(
-                f'the reference moves {values["speed_gain"] * np.median(found.scale):.3g} times as far as the wheels say; '
+                f'the reference moves {gain:.3g} times as far as the wheels say; '
                 'check wheel_radius, speed_input.scale and the reference'
             )
         distance = found.distance * gain / values['speed_gain']

@@ -33,7 +33,7 @@ def from_tape(
         for (angle, diameter), side in ((left, 1), (right, -1)):
             if angle >= math.pi / 2:
                 raise AckermannError(
-                    f'a steering angle of {angle:g} rad is impossible; for degrees, write {angle:g}deg'
+                    f'no car steers {angle:g} rad; for degrees, write {angle:g}deg'
                 )
             # The command node cuts an angle short at the lock.
             sent = min(max(response.sent(side * angle), low), high)

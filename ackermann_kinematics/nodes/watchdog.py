@@ -24,7 +24,8 @@ from .serializing import sender, serialize
 NAME = 'ackermann_watchdog'
 _LONGEST_GOODBYE = 4.5
 """Seconds. The command node brakes for three, and launch waits five before it insists."""
-_LAST_ZEROS = 5
+_LAST_ZEROS = 20
+"""A second of them, since DDS drops what a slow subscriber has not read when a publisher goes."""
 
 
 class Watchdog:

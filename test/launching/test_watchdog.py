@@ -35,7 +35,8 @@ def test_a_killed_or_frozen_node_ends_in_zero_speed_with_the_steering_held(ros, 
         ros.listen(AckermannDriveStamped, 'limited_cmd'),
         ros.publisher(Twist, 'cmd_vel'),
     )
-    ros.until(lambda: ros.node.count_publishers('limited_cmd') == 2)
+    topics = 'limited_cmd', 'wheel_controller/commands'
+    ros.until(lambda: all(ros.node.count_publishers(topic) == 2 for topic in topics))
     ros.until(lambda: wheels and wheels[-1].data[0], lambda: commands.publish(twist(1, 0.5)))
     ros.after(wheels, 20, lambda: commands.publish(twist(1, 0.5)))
     node = process(launch, 'command_node')

@@ -21,6 +21,8 @@ from ackermann_kinematics.wire import cdr, messages
 from .cars import CAR, NAMES, SECOND
 from .ros import drive, executable
 
+START = 2_000_000_000 * SECOND
+
 
 def stop_under_traffic(ros, number):
     """Signal both nodes while they are busy, and return what went wrong."""
@@ -84,11 +86,11 @@ def flood(ros, name, count):
         def message(index):
             position = index * 0.1 if index % 2 else math.inf
             return write(
-                *divmod(SECOND + index * 10**7, SECOND), 0.1, 0.1, position, position, 0, 0, 10, 10
+                *divmod(START + index * 10**7, SECOND), 0.1, 0.1, position, position, 0, 0, 10, 10
             )
 
         def answered(index):
-            return heard and cdr.read_header(heard[-1])[0] == SECOND + index * 10**7
+            return heard and cdr.read_header(heard[-1])[0] == START + index * 10**7
 
     ros.until(lambda: ros.node.count_publishers('joint_commands' if name == 'command' else 'odom'))
     ros.says('')
