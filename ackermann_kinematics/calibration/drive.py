@@ -56,6 +56,7 @@ def _along(x: Array, xs: Sequence[float], ys: Sequence[float]) -> Array:
 
 
 ALL_AT_ONCE = SimpleNamespace(
+    sin=np.sin,
     tan=np.tan,
     hypot=lambda a, b: np.sqrt(a * a + b * b),
     maximum=np.maximum,

@@ -12,7 +12,7 @@ from .problem import Problem, mount_of
 from .terms import Values
 
 NOISE_TERMS = tuple(Noise.parameters())
-_STEPS = 24
+_STEPS, _FEW = 24, 6.0
 _TAILS = 6.0
 """Degrees of freedom of the Student's t that the errors are taken to follow."""
 
@@ -50,6 +50,8 @@ def fit_noise(problem: Problem, values: Values, errors: Array) -> dict[str, floa
     limits = [(default - 7, default + 7) for default in defaults]
     logs = minimize(cost, defaults, method='L-BFGS-B', bounds=limits).x
     logs += np.log(max(np.quantile(distances(logs)[0], 0.95) / _ELLIPSE_95, 1.0)) / 2
+    # A short drive shows less than the car can do, and its errors are themselves uncertain.
+    logs += np.log1p(_FEW / problem.independent) / 2
     return {name: min(float(np.exp(log)), PARAMETERS[name].high) for name, log in zip(names, logs)}
 
 

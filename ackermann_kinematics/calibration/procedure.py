@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core import AckermannError, Settings
 from ..core.config.groups import PARAMETERS, STRAIGHT
+from ..core.config.parameter import NONE
 from ..files.progress import progress
 from ..tracks.track import Array
 from .coverage import Coverage, coverage
@@ -17,7 +18,18 @@ from .noise import fit_noise
 from .problem import Problem, drift
 from .selection import NO_DRIFT, Finding, Outcome, Selection
 from .stretches import closed_form, suspect
-from .terms import EXTRAS, GYRO, GYRO_BIAS, SHAPES, STEERING, TRAVEL, Term, Values, mount_terms
+from .terms import (
+    DRAG,
+    EXTRAS,
+    GYRO,
+    GYRO_BIAS,
+    SHAPES,
+    STEERING,
+    TRAVEL,
+    Term,
+    Values,
+    mount_terms,
+)
 
 _GYRO_MUST_REACH = 0.9
 """Of the drift without it. A gyro's bias wanders in ways that one drive does not show."""
@@ -89,16 +101,21 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
 
     before = fitted((), given, given)
     plain = {**given, 'use_imu': not steers}
+    if 'turns' in covered.shown and steers and not by_gyro:
+        plain['turn_drag'] = 0.0
     if 'both ways' in covered.shown:
         plain |= {'steering_curve': STRAIGHT, 'steering_backlash': 0.0}
+    if 'sliding' in covered.shown:
+        plain['grip_limit'] = NONE
     terms = (*STEERING, GYRO_BIAS) if by_gyro else (*TRAVEL, *(STEERING if steers else GYRO))
-    best = by_steering = fitted(terms, plain, {**plain, **start}, EXTRAS if steers else ())
+    extras = (*(() if by_gyro else (DRAG,)), *EXTRAS) if steers else ()
+    best = by_steering = fitted(terms, plain, {**plain, **start}, extras)
     gyro_drifts = None
     if has_gyro and steers and not by_gyro:
         # The steering keeps its own fit, as it takes over whenever the gyro stops.
         own = (term.name for group in (STEERING, *EXTRAS) for term in group)
         fused = {**plain, 'use_imu': True, **{name: best.values[name] for name in own}}
-        with_gyro = fitted((*TRAVEL, *GYRO), fused, {**best.values, 'use_imu': True})
+        with_gyro = fitted((*TRAVEL, *GYRO), fused, {**best.values, 'use_imu': True}, [DRAG])
         gyro_drifts = drift(best.errors), drift(with_gyro.errors)
         if gyro_drifts[1] < _GYRO_MUST_REACH * gyro_drifts[0] - NO_DRIFT:
             best = with_gyro._replace(findings=best.findings | with_gyro.findings)
@@ -121,7 +138,7 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
         result.changes = {
             name: x if x == settings[name] else _tidy(x) for name, x in changes.items()
         }
-        for name in ('steering_curve', 'steering_backlash'):
+        for name in ('steering_curve', 'steering_backlash', 'turn_drag'):
             if result.changes.get(name) == settings[name]:
                 del result.changes[name]
     return result

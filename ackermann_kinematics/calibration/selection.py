@@ -14,8 +14,10 @@ from .terms import Term, Values, bounds, from_fit, to_fit
 _UNREVEALED = 0.85
 """A term stays as it was if the drive leaves more than this share of its prior uncertainty."""
 
-_MUST_REACH = 0.95
-"""The share of the kept-out drift that an extra term must get below."""
+_CLEAR_GAIN, _STEADY_GAIN = 0.05, 0.01
+"""The share of the kept-out drift that an extra term must save: outright, or all along the way."""
+
+_PARTS = 8
 
 NO_DRIFT = 0.005
 """In percent. A difference below this is none."""
@@ -58,10 +60,10 @@ class Selection:
                 [*group, *fit.terms], {**fit.values, **{t.name: t.start for t in group}}
             )
             # Testing on kept-out data is slow, and needless for what does not help even here.
-            if drift(trial.errors) < _MUST_REACH * drift(fit.errors) - NO_DRIFT:
-                tested = trial.kept_out()
-                if drift(tested) < _MUST_REACH * drift(errors) - NO_DRIFT:
-                    fit, full, errors = trial, trial, tested
+            if self._wins(trial.errors, fit.errors) and self._wins(
+                tested := trial.kept_out(), errors
+            ):
+                fit, full, errors = trial, trial, tested
         # The intervals allow for the terms that are left out, since they come from the full fit.
         margins = dict(zip(full.terms, full.margins()))
         while weakest := next(_doubtful(fit, unneeded), None):
@@ -84,6 +86,15 @@ class Selection:
                 advice = '' if term in unneeded else self._coverage.advice(term.needs)
                 findings[term.name] = Finding(value, advice=advice)
         return Outcome(fit.values, fit.kept_out() if errors is None else errors, findings)
+
+    def _wins(self, errors: Array, others: Array) -> bool:
+        before = drift(others)
+        if (saved := before - drift(errors) - NO_DRIFT / 5) < _STEADY_GAIN * before:
+            return False
+        parts = np.array_split(np.argsort(self._problem.begins + self._problem.ends), _PARTS)
+        gains = [drift(others[rows]) - drift(errors[rows]) for rows in parts]
+        steady = np.mean(gains) > 2 * np.std(gains) / np.sqrt(_PARTS - 1)
+        return bool(steady or saved > _CLEAR_GAIN * before + NO_DRIFT)
 
     def _fit(self, terms: Sequence[Term], start: Values) -> Fit:
         prior = {**self._kept, **{term.name: self._prior[term.name] for term in terms}}

@@ -25,14 +25,15 @@ STEERING = (
     Term('steering_offset', 0.03, 'straights'),
     Term('steering_delay', 0.1, 'weaving'),
     Term('understeer_gradient', 0.005, 'cornering'),
-    Term('grip_limit', 0.01, 'sliding', optional=True),
 )
 SHAPES = tuple(Term(f'curve_{number}', 0.1, 'both ways') for number in range(1, 6))
+DRAG = (Term('turn_drag', 0.3, 'turns'),)
 EXTRAS = (
+    SHAPES[1:2],
     SHAPES[:1],
-    SHAPES[1:3],
+    (Term('grip_limit', 0.01, 'sliding', start=20.0),),
     (Term('steering_backlash', 0.03, 'both ways', start=0.005),),
-    SHAPES[3:],
+    SHAPES[2:],
 )
 """Groups of terms that are used only where they win on kept-out data."""
 

@@ -42,20 +42,21 @@ class Limiter:
         self.steered = False
         """Whether a steering angle has ever been asked for."""
         self._ramp = Ramp()
-        self._ceiling = self._lean = self._leaned_at = 0.0
+        self._ceiling = self._play = self._lean = self._leaned_at = 0.0
         self._request: _Request | None = None
         self._curvature: float | None = None
-        self._gain = Response.for_commands(settings).terms.speed_gain
+        self._response = Response.for_commands(settings)
         self.configure(settings)
 
     @property
     def speed(self) -> float:
         """At the middle of the pivot line."""
-        speed = self._ramp.speed / self._gain
+        speed = self._ramp.speed / self._speed_gain()
         return speed * math.cos(self.steering) if self.spins else speed
 
     def configure(self, settings: Settings) -> None:
         """Take new limits and corrections, which also apply to the current target."""
+        gain = self._speed_gain()
         self._response = response = Response.for_commands(settings)
         self._limits = limits = settings.limits
         geometry, driven = settings.geometry, settings.wiring.driven_wheels
@@ -63,8 +64,8 @@ class Limiter:
         self.spins = square and driven in (geometry.steered_axle, 'all')
         """Whether it can turn on the spot."""
         # What is sent stays as it is, so new terms cause no jerk.
-        self._ramp.speed *= response.terms.speed_gain / self._gain
-        self._gain, self._play = response.terms.speed_gain, response.terms.steering_backlash / 2
+        self._ramp.speed *= self._speed_gain() / gain
+        self._play = response.terms.steering_backlash / 2
         self._right_lock, self._left_lock = response.locks
         if geometry.tricycle and driven not in (geometry.steered_axle, 'all'):
             # Other wheels drive it, and must not be asked to roll against each other.
@@ -73,9 +74,10 @@ class Limiter:
                 max(self._right_lock, -widest),
                 min(self._left_lock, widest),
             )
-        forward = min(limits.max_speed, FASTEST)
-        self._ramp.range = -min(limits.max_reverse_speed, forward), forward
-        self._lateral = limits.max_lateral_acceleration
+        inside = 1 - response.speed_margin
+        forward = min(limits.max_speed * inside, FASTEST)
+        self._ramp.range = -min(limits.max_reverse_speed * inside, forward), forward
+        self._lateral = limits.max_lateral_acceleration * inside**2 * (1 - response.turn_margin)
         self._steepest = max(response.steepest, 1.0)
         steering_rate = limits.max_steering_rate
         if limits.wait_for_steering and steering_rate == math.inf:
@@ -227,6 +229,12 @@ class Limiter:
                 self._lean, self._leaned_at = math.copysign(1.0, moved), sent
             sent += self._lean * self._play
         return sent
+
+    def _speed_gain(self) -> float:
+        response = self._response
+        if not response.terms.turn_drag:
+            return response.terms.speed_gain
+        return float(response.speed_gain(response.angle(self.steering - self._lean * self._play)))
 
     def _within_locks(self, steering: float) -> float:
         return min(max(steering, self._right_lock), self._left_lock)

@@ -246,6 +246,9 @@ class Calibration(Group):
     steering_backlash: float = setting(
         0.0, 'How far the reported angle moves back before the wheels follow', 'rad', 0, 0.5)
     speed_gain: float = setting(1.0, 'True speed ÷ reported speed', '', 0.1, 10)
+    turn_drag: float = setting(
+        0.0, 'The true speed falls by this × sin² of the steering angle, as with one motor '
+        'for both axles', '', -0.9, 0.9)
     speed_delay: float = setting(
         0.0, 'How late the reported speed is; wheelspin makes it negative', 's', -0.3, 0.3)
     steering_delay: float = setting(

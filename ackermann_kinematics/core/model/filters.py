@@ -81,6 +81,7 @@ def _clip(value: float, low: float, high: float) -> float:
 
 
 ONE_BY_ONE = SimpleNamespace(
+    sin=math.sin,
     tan=math.tan,
     hypot=math.hypot,
     maximum=max,

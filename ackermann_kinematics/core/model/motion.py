@@ -84,7 +84,7 @@ class MotionModel:
             # At a right angle only the steered wheel's own travel tells how far the car turns.
             widest = widest + (place[0] != 0) * (math.pi / 2 - widest)
         curvature = maths.tan(maths.clip(steering, -widest, widest)) / self._lever
-        speed = speed * terms.speed_gain
+        speed = speed * self._response.speed_gain(steering)
         if place is not CENTRE:
             ratio = rolling_ratio(curvature, place, maths)
             speed = speed / ratio

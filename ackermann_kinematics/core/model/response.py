@@ -1,8 +1,9 @@
 """The true car's steady response, forwards for the odometry and backwards for commands.
 
-With x the angle that is sent or reported, v the true speed and L the geometry's lever:
+With x and u the angle and speed that are sent or reported, and L the geometry's lever:
 
     δ  = steering_gain · curve(x) + steering_offset
+    v  = speed_gain · u · (1 − turn_drag · sin²δ)
     κ₀ = tan δ / (L + understeer_gradient · v|v|)
     κ  = κ₀ / hypot(1, κ₀v² / grip_limit)
 """
@@ -21,7 +22,7 @@ _LEAST_WIDENING = 0.5
 
 
 class Response:
-    """`angle` and `understeer` take arrays too, given `maths` for them."""
+    """`angle`, `speed_gain` and `understeer` take arrays too, given `maths` for them."""
 
     def __init__(self, geometry: Geometry, terms: Calibration, maths: Any = ONE_BY_ONE) -> None:
         self.geometry, self.terms, self._maths = geometry, terms, maths
@@ -29,12 +30,21 @@ class Response:
         self._curved = terms.steering_curve != STRAIGHT
         self.slips = bool(terms.understeer_gradient) or terms.grip_limit < math.inf
         """Whether the curvature depends on the speed."""
+        self.speed_margin = self.turn_margin = 0.0
+        """The shares by which to stay inside the true limits, since no fit is exact."""
 
     @classmethod
     def for_commands(cls, settings: Settings) -> 'Response':
         """Return the calibrated car with `correct_commands`, and otherwise the nominal one."""
         corrected = settings.calibration.correct_commands
-        return cls(settings.geometry, settings.calibration if corrected else Calibration.default())
+        response = cls(
+            settings.geometry, settings.calibration if corrected else Calibration.default()
+        )
+        if corrected and {'speed_gain', 'speed_gain_error'} <= settings.given.keys():
+            noise = settings.noise
+            response.speed_margin = min(2 * noise.speed_gain_error + 0.001, 0.005)
+            response.turn_margin = min(2 * noise.steering_gain_error + 0.01, 0.02)
+        return response
 
     def angle(self, sent: Number) -> Number:
         """Return the centre angle that the wheels take."""
@@ -46,6 +56,11 @@ class Response:
         """Undo `angle`."""
         bent = (angle - self.terms.steering_offset) / self.terms.steering_gain
         return along(bent, *reversed(self._curve)) if self._curved else bent
+
+    def speed_gain(self, angle: Number) -> Number:
+        """Return the true speed for each unit that is sent or reported, at the wheels' angle."""
+        gain, drag = self.terms.speed_gain, self.terms.turn_drag
+        return gain * (1 - drag * self._maths.sin(angle) ** 2) if drag else gain
 
     def understeer(self, curvature: Number, speed: Number) -> Number:
         """Return the curvature that the car drives, for the one that its wheels set."""
@@ -92,8 +107,9 @@ class Response:
         """The angles that may be sent: neither they nor the true ones pass the steering limits."""
         right, left = self.geometry.steering_range
         play = self.terms.steering_backlash / 2
-        low = min(max(self.sent(right) - play, right), left)
-        return low, max(min(self.sent(left) + play, left), low)
+        inside = 1 - self.turn_margin
+        low = min(max(self.sent(right * inside) - play, right), left)
+        return low, max(min(self.sent(left * inside) + play, left), low)
 
     def turning_radii(self, speed: float = 0.0, lateral: float = math.inf) -> tuple[float, float]:
         """Return the tightest left and right turns at a speed, or as fast as `lateral` allows."""
