@@ -41,7 +41,15 @@ setup(
             f'ackermann = {NAME}.cli.main:main',
             *[
                 f'{node}_node = {NAME}.nodes.main:{node}'
-                for node in ('command', 'odometry', 'watchdog', 'simulator', 'demo', 'tf_filter')
+                for node in (
+                    'command',
+                    'odometry',
+                    'watchdog',
+                    'calibration',
+                    'simulator',
+                    'demo',
+                    'tf_filter',
+                )
             ],
         ],
     },

@@ -89,7 +89,12 @@ def read_values(path: Path, namespace: str | None = None) -> dict[str, Any]:
                     f'{path} gives {name} different values for {" and ".join(fleet)}; '
                     'choose one car with --namespace'
                 )
-    if namespace and fleet and not any(namespace.strip('/').endswith(car) for car in fleet):
+    if (
+        namespace
+        and namespace.strip('/')
+        and len(fleet) > 1
+        and not any(namespace.strip('/').endswith(car) for car in fleet)
+    ):
         raise AckermannError(f'{path} has no car {namespace}; it has {" and ".join(fleet)}')
     heard: dict[str, dict[str, Any]] = {node: {} for node in NODES}
     for title, values in found:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ackermann_kinematics.launching.actions import node
 from ackermann_kinematics.launching.arguments import Arguments, describe, flag
+from ackermann_kinematics.launching.learning import learner
 from launch import LaunchDescription
 
 TOPICS = (
@@ -26,13 +27,17 @@ def actions(arguments: Arguments) -> list[object]:
     remaps = {topic: arguments[f'{topic}_topic'] for topic in TOPICS}
     remaps |= {'/tf': tf, '/tf_static': f'{tf}_static'}
     respawn = flag(arguments, 'respawn')
-    namespace = arguments['namespace']
+    namespace, learning = arguments['namespace'], []
+    if arguments['learn']:
+        terms, learning = learner(arguments, file, values, remaps)
+        values |= terms
     return [
         *(
             node(name, namespace, values, remaps, file=file, respawn=respawn)
             for name in ('command_node', 'odometry_node')
         ),
         node('watchdog_node', namespace, {}, {}, respawn=respawn),
+        *learning,
     ]
 
 
@@ -44,6 +49,8 @@ def generate_launch_description() -> LaunchDescription:
         use_sim_time=('', 'true or false; by default the parameter file decides'),
         frame_prefix=('', 'Put before both frames, for cars that share /tf'),
         tf_topic=('', 'By default tf in the namespace, as for Nav2; /tf with a frame_prefix'),
+        learn=('', 'Calibrate while driving, against a topic, TF frames as PARENT:CHILD, or imu'),
+        learnt_file=('', 'Where to keep what is learnt; by default under ROS_HOME'),
         respawn=('false', 'Restart a node that ends, instead of stopping them all'),
         **{f'{topic}_topic': (topic, f'Another name for {topic}') for topic in TOPICS},
     )

@@ -32,8 +32,12 @@ def replay(
     topics: Topics | None = None,
     covariance: bool = True,
     also: Sequence[tuple[str, Taker]] = (),
+    revise: Callable[[], Settings | None] | None = None,
 ) -> Summary:
-    """Give `sinks` every estimate that the node would publish under `use_sim_time`."""
+    """Give `sinks` every estimate that the node would publish under `use_sim_time`.
+
+    `revise` is asked now and then for new terms, which may turn the gyro on.
+    """
     poses, distance = 0, 0.0
     last: Estimate | None = None
 
@@ -44,11 +48,23 @@ def replay(
         poses, last = poses + 1, estimate
         for sink in sinks:
             sink(estimate)
+        if revise and poses % 16 == 0 and (revised := revise()):
+            odometry.configure(revised)
 
     odometry = Odometry(
         settings, publish, bag.report, restart_with_clock=True, covariance=covariance
     )
-    bag.play([*feed(bag, settings, odometry.sensors, topics or Topics()), *also])
+    bag.play(
+        [
+            *feed(
+                bag,
+                settings.changed(use_imu=True) if revise else settings,
+                odometry.sensors,
+                topics or Topics(),
+            ),
+            *also,
+        ]
+    )
     check_heard(bag, odometry.sensors)
     if settings.calibration.use_imu and not odometry.sensors.gyro.samples:
         bag.report('gyro', f'use_imu is true, but {bag.path} gives no gyro; turned by steering')

@@ -31,8 +31,13 @@ class Recording:
     def hear(self, revised: Sequence[Interval]) -> None:
         """Take a hearing's revisions."""
         if revised:
-            span = round(sum(interval.duration for interval in revised) * SECOND)
-            self._spoilt.append((self._stamp - span, self._stamp))
+            self.spoil(self._stamp, revised)
+
+    def spoil(self, end: int, revised: Sequence[Interval]) -> None:
+        """Leave out the time that some revisions cover, up to the stamp `end`."""
+        start = end - round(sum(interval.duration for interval in revised) * SECOND)
+        if start < self._stamp:
+            self._spoilt.append((start, end))
 
     def readings(self) -> tuple[Array, Array, Interval]:
         """Return the stamps, the arrivals, and one Interval of arrays that is timed in seconds."""

@@ -114,6 +114,13 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     )
 
     parser = command('replay', 'run the odometry over a bag', 'the path and its error', '1')
+    parser.add_argument(
+        '--learn',
+        default='',
+        metavar='REFERENCE',
+        help='calibrate on the way, against what --reference takes, or imu',
+    )
+    parser.add_argument('--save', type=Path, metavar='LEARNT.yaml', help='write what was learnt')
     parser.add_argument('--tum', type=Path, metavar='OUT.tum', help='write the track, for evo')
     parser.add_argument(
         '-o', '--output', type=Path, metavar='BAG', help='write a bag with odom and TF'

@@ -8,10 +8,10 @@ from ..core.config.groups import PARAMETERS
 from ..core.config.mounts import default_commands
 from ..core.config.names import is_foreign, nearest
 from ..core.config.parameter import convert
+from ..files.new_parameters import parameter_file
 from ..parameter_file import parse_overrides, read_values
 from ..urdf.description import Description
 from ..urdf.findings import ABSENT, Findings
-from ..urdf.writing import parameter_file
 from .common import Outputs
 
 _ALWAYS = ('steered_axle', 'base_frame', 'base_offset', 'driven_wheels', 'outputs')

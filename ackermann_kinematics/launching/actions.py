@@ -64,8 +64,8 @@ def node(
         parameters=[str(file)] if file else None,
         remappings=list(remaps.items()),
         output='screen',
-        **({'respawn': True, 'respawn_delay': 1.0} if respawn else {'on_exit': end_launch}),
-        **options,
+        **({'respawn': True, 'respawn_delay': 1.0} if respawn else {'on_exit': end_launch})
+        | options,
     )
 
 

@@ -21,6 +21,8 @@ class Arguments(dict[str, str]):
     """The declared arguments' texts. `parameters` holds those that name a parameter."""
 
     parameters: dict[str, Any]
+    whole_namespace: str
+    """With any that a parent file has pushed."""
 
     def settings(self) -> Settings:
         """Return the settings in `params_file`, with those parameters."""
@@ -72,8 +74,11 @@ def describe(actions: Callable[[Arguments], list[Any]], **declared: tuple[str | 
             arguments['namespace'] = _below(known.get('ros_namespace', ''), arguments['namespace'])
         extra = [name for name in description.passed if name not in declared]
         arguments.parameters = _parameters({name: known[name] for name in extra}, declared)
+        namespace = arguments.get('namespace', '')
+        if not namespace.startswith('/'):
+            namespace = f'{known.get("ros_namespace", "")}/{namespace}'
+        arguments.whole_namespace = namespace
         if inherited := [name for name in LIMITS if name in known and name not in extra]:
-            namespace = f'{known.get("ros_namespace", "")}/{arguments.get("namespace", "")}'
             own = read_values(Path(arguments['params_file']).expanduser(), namespace)
             arguments.parameters |= _tighter({name: known[name] for name in inherited}, own)
         if description.before is not None:

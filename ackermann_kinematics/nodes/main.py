@@ -1,6 +1,7 @@
 """The node executables. Each stops cleanly on a signal, and reports bad set-up in one line."""
 
 import importlib
+import os
 import signal
 import sys
 
@@ -33,6 +34,13 @@ def demo() -> int:
 def tf_filter() -> int:
     """Run the TF relay of replay.launch.py."""
     return _run('tf_filter', 'TfFilterNode')
+
+
+def calibration() -> int:
+    """Run calibration_node."""
+    # The matrices are small, and more threads would only take cores from the other nodes.
+    os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
+    return _run('calibration', 'CalibrationNode')
 
 
 def watchdog() -> int:

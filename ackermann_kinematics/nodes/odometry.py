@@ -15,7 +15,7 @@ from ..wire.feedback import Feedback
 from .base import ERROR, OK, REVIEWS_A_SECOND, WARN, BaseNode, Health
 from .clock import SimClock
 from .display import Display
-from .inputs import ANY_TYPE, Input
+from .feedback_inputs import listen_to_feedback, listen_to_imu
 from .serializing import sender, serialize
 from .spare_joints import SpareJoints
 
@@ -52,16 +52,7 @@ class OdometryNode(BaseNode):
         self._feedback = feedback = Feedback(
             settings, self._odometry.sensors, self._arrival, self.report
         )
-        self._sources: dict[str, Input] = {}
-        if Feedback.needs_joints(settings):
-            takers = {messages.JOINT_STATE: feedback.joint_state}
-            joints = self.listen('joint_states', takers)
-            self._sources = {'joints': joints, 'speed': joints, 'steering': joints}
-        for topic, quantities in Feedback.field_topics(settings).items():
-            source = self.listen(topic, {ANY_TYPE: feedback.fields(quantities)}, raw=False)
-            self._sources |= {
-                'speed' if name == 'distance' else name: source for name in quantities
-            }
+        self._sources = listen_to_feedback(self, feedback)
         self.configure(settings)
         pose_type = 'geometry_msgs/msg/PoseWithCovarianceStamped'
         self.listen('~/set_pose', {pose_type: self._set_pose}, raw=False)
@@ -71,9 +62,7 @@ class OdometryNode(BaseNode):
         super().configure(settings)
         self._odometry.configure(settings)
         if settings.calibration.use_imu and 'yaw rate' not in self._sources:
-            self._sources['yaw rate'] = self.listen('imu', {messages.IMU: self._feedback.imu})
-            static = {messages.TF: self._feedback.static_transforms}
-            self.listen('/tf_static', static, raw=False, latched=True)
+            self._sources['yaw rate'] = listen_to_imu(self, self._feedback)
 
     def review(self) -> None:
         stamp = self._odometry.sensors.stamp

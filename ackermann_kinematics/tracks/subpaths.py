@@ -75,19 +75,9 @@ class SubPaths:
         before = np.searchsorted(distance, distance[first] - lead, side='right') - 1
         before = np.minimum(before, first)
         whole = (last < len(rows)) & (before >= 0)
-        # One that stands still in its own noise, while the car goes far, has lost the car.
-        hop = max(round(max(base / 8, 10 * self.jitter) / step), 1)
-        theirs, ours = (
-            x.position[hop:] - x.position[:-hop]
-            for x in (self.reference, track.at(self.reference.time))
+        piece = piece + _astray(
+            self.reference, track.at(self.reference.time), step, max(base / 8, 10 * self.jitter)
         )
-        ratio = abs(theirs) / (abs(ours) + 1e-9)
-        lost = (
-            (ratio < 0.2 * np.quantile(ratio, 0.8)) & (abs(ours) > hop * step / 2)
-            if len(ratio)
-            else ratio > 0
-        )
-        piece = piece + running_sum(np.r_[lost, np.zeros(hop)])[: len(piece)]
         whole[whole] = piece[before[whole]] == piece[last[whole]]
         self.first, self.last, self._before = first[whole], last[whole], before[whole]
         if len(self.first) < 8:
@@ -208,3 +198,18 @@ def _pieces(reference: Track, base: float) -> Array:
         surprise = _surprise(reference.yaw, step)
         broken |= surprise > 5 * np.quantile(surprise, 0.75) + 0.15
     return running_sum(broken)
+
+
+def _astray(reference: Track, own: Track, step: float, reach: float) -> Array:
+    """Count the places where the reference moves far less than the wheels, or far more.
+
+    It is then lost, or the car is pushing against a wall, or is being carried.
+    """
+    hop = max(round(reach / step), 1)
+    if hop >= len(own.time):
+        return np.zeros(len(own.time), int)
+    theirs, ours = (abs(x.position[hop:] - x.position[:-hop]) for x in (reference, own))
+    usual = np.quantile(theirs / (ours + 1e-9), 0.75)
+    lost = (theirs < 0.2 * usual * ours) & (ours > reach / 2)
+    carried = theirs > 2.5 * usual * np.maximum(ours, reach)
+    return running_sum(np.r_[lost | carried, np.zeros(hop - 1, bool)])

@@ -65,7 +65,9 @@ class Feedback:
         )
 
     def imu(self, data: bytes) -> None:
-        """Take a serialised Imu."""
+        """Take a serialised Imu, unless `yaw_rate_input` gives the gyro."""
+        if self._settings.yaw_rate_input.topic:
+            return
         try:
             stamp, frame, _ = cdr.read_header(data)
             x, y, z, variance = cdr.read_angular_velocity(data)

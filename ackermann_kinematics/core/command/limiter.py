@@ -15,6 +15,7 @@ _USUAL_STEERING_RATE = 2.0
 _NEAR, _FAR = 0.05, 0.35
 """Radians from its target at which a wait for the steering slows the car, and stops it."""
 
+_FADE = 2.0
 _LEAST_COSINE = 0.05
 _REVERSAL = 0.25
 """The share of the backlash by which a target must move back before the slack is taken up."""
@@ -44,6 +45,8 @@ class Limiter:
         self._ramp = Ramp()
         self._ceiling = self._play = self._lean = self._leaned_at = 0.0
         self._request: _Request | None = None
+        self._fade = 0.0, 0.0, 0.0
+        """How much is left of a change of terms, and what it made of the speed and the angle."""
         self._curvature: float | None = None
         self._response = Response.for_commands(settings)
         self.configure(settings)
@@ -56,16 +59,30 @@ class Limiter:
 
     def configure(self, settings: Settings) -> None:
         """Take new limits and corrections, which also apply to the current target."""
-        gain = self._speed_gain()
-        self._response = response = Response.for_commands(settings)
+        gain, angle = (
+            self._speed_gain(),
+            self._response.angle(self.steering - self._lean * self._play),
+        )
+        before, self._response = (
+            self._response.terms,
+            (response := Response.for_commands(settings)),
+        )
         self._limits = limits = settings.limits
         geometry, driven = settings.geometry, settings.wiring.driven_wheels
         square = min(geometry.steering_range[1], -geometry.steering_range[0]) == math.pi / 2
         self.spins = square and driven in (geometry.steered_axle, 'all')
         """Whether it can turn on the spot."""
-        # What is sent stays as it is, so new terms cause no jerk.
-        self._ramp.speed *= self._speed_gain() / gain
         self._play = response.terms.steering_backlash / 2
+        if response.terms != before and self._ramp.speed:
+            # What is sent stays as it is at first, and then fades to what the new terms ask.
+            ratio = self._speed_gain() / gain
+            self._ramp.speed *= ratio
+            shift = self.steering - self._lean * self._play - response.sent(angle)
+            self._fade = (
+                1.0,
+                (1 + self._fade[0] * self._fade[1]) * ratio - 1,
+                shift + self._fade[0] * self._fade[2],
+            )
         self._right_lock, self._left_lock = response.locks
         if geometry.tricycle and driven not in (geometry.steered_axle, 'all'):
             # Other wheels drive it, and must not be asked to roll against each other.
@@ -139,6 +156,10 @@ class Limiter:
 
     def step(self, duration: float) -> None:
         """Let `duration` seconds pass. With 0, whatever has no rate limit reaches its target."""
+        if self._fade[0]:
+            self._fade = max(self._fade[0] - duration / _FADE, 0.0), self._fade[1], self._fade[2]
+            if self._request:
+                self._aim(self._request)
         ramp, speed, steering = self._ramp, self._target_speed, self._target_steering
         if speed == ramp.speed and steering == self.steering and not ramp.acceleration:
             return
@@ -180,6 +201,7 @@ class Limiter:
     def _aim(self, request: _Request) -> str:
         self._request, limit = request, ''
         speed, angle, curvature, rates = request
+        speed *= 1 + self._fade[0] * self._fade[1]
         ramp, least = self._ramp, self._limits.min_speed
         if abs(speed) < least:
             speed = math.copysign(least, speed) if abs(speed) >= least / 10 else 0.0
@@ -222,7 +244,7 @@ class Limiter:
 
     def _sent(self, angle: float) -> float:
         """Return what to send for a true angle, on the side of the backlash that pushes."""
-        sent = self._response.sent(angle)
+        sent = self._response.sent(angle) + self._fade[0] * self._fade[2]
         if self._play:
             moved = sent - self._leaned_at
             if moved * self._lean > 0 or abs(moved) > 2 * _REVERSAL * self._play:
