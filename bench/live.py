@@ -180,3 +180,30 @@ def idle(folder):
         time.sleep(20)
         for (role, process), cpu in zip(processes.items(), before):
             yield f'{role}_node', f'{(process.cpu - cpu) / 20:.2%}', f'{process.megabytes:.0f} MB'
+
+
+def company(folder):
+    """The command node's latency beside a car that drives, without learning and then with it."""
+    yield 'Learning', '99th-percentile latency', "calibration_node's share of a core"
+    faults = {'sim.steering_gain': 0.8, 'sim.speed_noise': 0.01, 'sim.rate': 50}
+    draw = random.Random(5)
+    legs = [drive(draw.uniform(0.7, 2), draw.uniform(-0.4, 0.4)) for _ in range(60)]
+    for learns in (False, True):
+        with Ros(folder) as ros:
+            probe = Probe(ros, 'command')
+            remaps = [f'__ns:={ros.namespace}/ours_command']
+            ros.start('simulator', remaps=remaps, **faults)
+            ros.start('odometry', remaps=remaps)
+            own = {'learn': 'ground_truth', 'learnt_file': str(folder / 'learnt.yaml')}
+            learner = learns and ros.start('calibration', remaps=remaps, **own)
+            time.sleep(8)
+            probe.restart()
+            before = learner and learner.cpu
+            for command in paced(50, [leg for leg in legs for _ in range(100)]):
+                probe.collect()
+                probe.send(command)
+            time.sleep(0.015)
+            probe.collect()
+            share = f'{(learner.cpu - before) / 120:.1%}' if learner else ''
+            assert not learner or 'learnt new terms' in learner.output, learner.output
+        yield 'on' if learns else 'off', f'{np.percentile(probe.latencies(), 99):.0f} µs', share

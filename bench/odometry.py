@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from support import logs, trials
+from support import logs, lying, trials
 from support.accuracy import Calibrated
 
 TRIALS = 200
@@ -47,3 +47,16 @@ def ellipse(folder):
     held = [trials.covariance_trial(seed) for seed in range(5 * TRIALS)]
     for count in (TRIALS, len(held)):
         yield count, f'{np.mean(held[:count]):.1%}'
+
+
+def faults(folder):
+    """Seeded drives with one random fault, and healthy ones, half of which slide and spin."""
+    seeds = range(20_000, 21_000)
+    with ProcessPoolExecutor() as pool:
+        faulty = list(pool.map(lying.trial, seeds, chunksize=10))
+        yield 'Drives', 'Ending within 3%', 'Culprit not named', 'A sound sensor left out'
+        within = f'{np.mean([trial.error < 0.03 for trial in faulty]):.1%}'
+        wronged = sum(bool(trial.wronged) for trial in faulty)
+        yield f'{len(seeds)} faulty', within, sum(not trial.named for trial in faulty), wronged
+        healthy = pool.map(partial(lying.trial, fault=''), seeds, chunksize=10)
+        yield f'{len(seeds)} healthy', '', '', sum(bool(trial.wronged) for trial in healthy)

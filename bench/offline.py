@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 
 from ackermann_kinematics.core import Commander, Odometry, Settings
-from support import bags, trials
+from support import bags, trials, urdfs
 from support.cars import CAR, NAMES, SECOND, columns, overrides
 
 FAULTS = {
@@ -63,9 +63,12 @@ def drive(minutes):
 
 def startup(folder):
     """Short commands, against a Python that only imports NumPy."""
+    robot = folder / 'car.urdf'
+    robot.write_text(urdfs.car())
     commands = {
         'python -c "import numpy"': (sys.executable, '-c', 'import numpy'),
         'ackermann --help': ('ackermann', '--help'),
+        'ackermann init': ('ackermann', 'init', robot, '--force', '-o', folder / 'car.yaml'),
         'ackermann geometry': tool('geometry', '--steering', '20deg'),
         'ackermann nav2': tool('nav2', '-o', folder / 'nav2'),
         'ackermann simulate': tool('simulate', '-o', folder / 'bag'),
@@ -78,7 +81,16 @@ def startup(folder):
 
 def recordings(folder):
     """Drives at 100 Hz with an IMU and a reference, against `rosbags` decoding only the joints."""
-    yield 'Bag', 'Decode', '`replay --tum`', '÷ decode', 'Memory', '`calibrate`', '÷ replay'
+    yield (
+        'Bag',
+        'Decode',
+        '`replay --tum`',
+        '÷ decode',
+        'Memory',
+        '`calibrate`',
+        '÷ replay',
+        '`replay --learn` ÷ `calibrate`',
+    )
     for minutes, storage in (
         (1, 'MCAP'),
         (6, 'MCAP'),
@@ -87,16 +99,17 @@ def recordings(folder):
         (60, 'SQLITE3'),
     ):
         bag = bags.write(folder / f'{storage}{minutes}', drive(minutes), storage)
-        (decode, _), (replay, memory), (calibrate, _) = measure(
+        (decode, _), (replay, memory), (calibrate, _), (learn, _) = measure(
             (sys.executable, '-c', READ, bag, '/joint_states', '/joint_states'),
             tool('replay', bag, '--tum', folder / 'out.tum'),
             tool('calibrate', bag, '--reference', '/reference', '-o', folder / 'out.yaml'),
+            tool('replay', bag, '--learn', '/reference'),
             repeats=1 if minutes > 10 else 3,
         )
         yield (
             f'{minutes} min, {storage}',
             *(f'{decode:.2f} s', f'{replay:.2f} s', f'{replay / decode:.2f}', f'{memory:.0f} MB'),
-            *(f'{calibrate:.1f} s', f'{calibrate / replay:.1f}'),
+            *(f'{calibrate:.1f} s', f'{calibrate / replay:.1f}', f'{learn / calibrate:.1f}'),
         )
 
 

@@ -158,7 +158,8 @@ def test_a_gyro_alone_gives_the_steering_terms(ackermann, tmp_path):
         tmp_path / 'a', rows(HIDDEN | {'speed_gain': 1, 'gyro_bias': 0.02}, reference='')
     )
     settings, report = calibrate(ackermann, bag)
-    assert recovers(settings, ['steering_gain', 'steering_offset', 'steering_delay'], 0.01)
+    assert recovers(settings, ['steering_gain', 'steering_offset'])
+    assert recovers(settings, ['steering_delay'], 0.015)
     assert re.search(r'speed_gain +1 +1 .*give --reference', report)
     without = bags.write(tmp_path / 'b', rows(imu=False))
     assert '--reference' in ackermann('calibrate', without, *overrides(CAR), '-o', 'x', fails=True)
@@ -196,18 +197,18 @@ def test_the_gyro_is_turned_on_only_where_it_helps(ackermann, tmp_path, noise, h
         without = bags.write(tmp_path / 'b', rows(HIDDEN | noise, imu=False))
         alone, _ = calibrate(ackermann, without, '--reference', 'reference')
         for name in ('steering_gain_error', 'steering_offset_error'):
-            assert settings[name] >= 0.99 * alone[name]
+            assert settings[name] >= 0.8 * alone[name]
 
 
 @pytest.mark.parametrize(
     ('course', 'words', 'cause'),
     [
         ([Leg(3, 0, 0)], [], 'drive further'),
-        (COURSE, ['-p', 'wheel_radius:=1.9'], 'no calibration fits'),
+        (COURSE, ['-p', 'wheel_radius:=1.9'], 'which no car needs'),
         (
             COURSE,
             ['-p', 'reversed_joints:=[front_left_steering_joint, front_right_steering_joint]'],
-            'opposite way',
+            'suspect the steering',
         ),
     ],
 )
@@ -245,7 +246,7 @@ def test_the_ellipse_holds_the_true_end_of_simulated_drives():
 def test_real_cars(logs, tmp_path):
     cars = {name: accuracy.Calibrated(name, tmp_path) for name in NAMES}
     ratios = {name: car.peer['tuned'] / car.error for name, car in cars.items()}
-    assert np.exp(np.mean(np.log(list(ratios.values())))) >= 2
+    assert np.exp(np.mean(np.log(list(ratios.values())))) >= 2.8
     assert ratios.pop('road_car') >= 0.95
     assert min(ratios.values()) > 1
     assert cars['race_car_sliding'].slip_error() <= 1

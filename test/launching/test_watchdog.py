@@ -1,7 +1,5 @@
-import re
 import signal
 
-import psutil
 import pytest
 from ackermann_msgs.msg import AckermannDriveStamped
 from diagnostic_msgs.msg import DiagnosticArray
@@ -11,11 +9,6 @@ from std_msgs.msg import Bool, Float64MultiArray
 
 from support.cars import D_ANGLES, REFERENCE_FILE, D
 from support.ros import twist
-
-
-def process(launch, name):
-    found = re.findall(rf'{name}-\d+\]: process started with pid \[(\d+)', launch.output)
-    return psutil.Process(int(found[-1]))
 
 
 def bring_up(ros, **arguments):
@@ -39,7 +32,7 @@ def test_a_killed_or_frozen_node_ends_in_zero_speed_with_the_steering_held(ros, 
     ros.until(lambda: all(ros.node.count_publishers(topic) == 2 for topic in topics))
     ros.until(lambda: wheels and wheels[-1].data[0], lambda: commands.publish(twist(1, 0.5)))
     ros.after(wheels, 20, lambda: commands.publish(twist(1, 0.5)))
-    node = process(launch, 'command_node')
+    node = launch.child('command_node')
     node.send_signal(ending)
     ros.until(lambda: not any(wheels[-1].data) and not limited[-1].drive.speed)
     assert (*steering[-1].data, limited[-1].drive.steering_angle) == approx(
@@ -67,7 +60,7 @@ def test_a_stop_outlasts_a_launch_that_another_node_brought_down(ros):
         )
 
     ros.until(stopped, lambda: bumper.publish(Bool(data=True)))
-    process(first, 'odometry_node').kill()
+    first.child('odometry_node').kill()
     ros.until(lambda: first.poll() is not None)
     second = bring_up(ros)
     ros.until(lambda: 'tightest turn' in second.output)

@@ -19,25 +19,27 @@ from . import logs
 from .trials import inside_ellipse
 
 
+def quietly(*words):
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        assert main([str(word) for word in words]) == 0
+
+
 class Calibrated:
     """One log, put through the same two commands as every other."""
 
     def __init__(self, name, folder):
         self.source, self.log = logs.FOLDER / name, logs.load(name)
-        self.file, track = folder / f'{name}.yaml', folder / f'{name}.tum'
-        fit = ['calibrate', self.source / 'fit', '--params', self.source / 'vehicle.yaml']
-        fit += ['--reference', '/reference', '-o', self.file]
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            for words in (
-                fit,
-                ['replay', self.source / 'drive', '--params', self.file, '--tum', track],
-            ):
-                assert main([str(word) for word in words]) == 0
-        self.settings, self._start = read_settings(self.file), self.log.about['start_time']
-        self.track = runpy.run_path(str(logs.FOLDER / 'score.py'))['read_track'](
-            track, self._start
-        )
+        self.file, self._start = folder / f'{name}.yaml', self.log.about['start_time']
+        fit = self.source / 'fit', '--params', self.source / 'vehicle.yaml'
+        quietly('calibrate', *fit, '--reference', '/reference', '-o', self.file)
+        self.settings = read_settings(self.file)
+        self.track = self.replayed(self.file, self.source / 'drive')
         self.error, self.peer = self.log.score(self.track), self.log.about['ros2_controllers']
+
+    def replayed(self, file, *words):
+        track = self.file.with_suffix('.tum')
+        quietly('replay', *words, '--params', file, '--tum', track, '--force')
+        return runpy.run_path(str(logs.FOLDER / 'score.py'))['read_track'](track, self._start)
 
     def slip_error(self):
         """Return the RMS error of the rear slip angle over the second half, in degrees."""

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -112,6 +113,11 @@ class Process(subprocess.Popen):
     @property
     def megabytes(self):
         return psutil.Process(self.pid).memory_info().rss / 1e6
+
+    def child(self, name):
+        """Return the latest process of an executable that this launch has started."""
+        found = re.findall(rf'{name}-\d+\]: process started with pid \[(\d+)', self.output)
+        return psutil.Process(int(found[-1]))
 
     def end(self):
         """Stop it and its children, politely at first so that DDS can tidy up."""

@@ -133,10 +133,10 @@ def run(seed, wheelbases, reference='amcl', shift_at=math.inf, spacing=0.7, term
     return Run(rows[:, 0].real, rows[:, 1:3], rows[:, 3:5], rows[:, 5:7], learner)
 
 
-def harm(seed):
+def harm(seed, wheelbases=400):
     """Return a bad reference's name, and the drift with what it taught over that without."""
     reference = BAD[seed % len(BAD)]
-    taught = run(seed, 400, reference).learner
+    taught = run(seed, wheelbases, reference).learner
     # The test drive is the same car's, on an ordinary course with no reference.
     plain = run(seed, 150, 'constant', terms=taught.learnt)
     return reference, plain.drift(plain.learning, 0, 150) / plain.drift(plain.unlearnt, 0, 150)

@@ -1,0 +1,16 @@
+import pytest
+
+from support import schooling
+
+
+def test_drift_falls_against_a_noisy_localiser_and_recovers_from_a_knock():
+    run = schooling.run(1, 750, shift_at=350)
+    unlearnt = run.drift(run.unlearnt, 250, 350)
+    assert run.drift(run.learning, 250, 350) < unlearnt / 5
+    assert run.drift(run.learning, 350, 390) > 2 * run.drift(run.learning, 650, 750)
+    assert run.drift(run.learning, 650, 750) < unlearnt / 5
+
+
+@pytest.mark.parametrize('seed', range(len(schooling.BAD)), ids=schooling.BAD)
+def test_a_bad_reference_does_no_harm(seed):
+    assert schooling.harm(seed, 200)[1] < 1.1
