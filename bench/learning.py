@@ -32,23 +32,24 @@ def learnt(folder):
     """Drift in % on each log's second half, with a reference for the first half alone.
 
     The offset is Autoware's term and the three are openpilot's. Each set gets an offline fit.
+    The scorer places the reference sensor by the first half, while the terms were still changing.
+    That is 'self-placed'. For 'Learning' it is placed by a replay with the saved terms.
     """
     if not logs.FOLDER.is_dir():
         yield ['skipped: set ACKERMANN_LOGS to the folder of real vehicle logs']
         return
-    yield 'Log', 'No learning', *RIVALS, 'Learning', 'Offline fit'
+    yield 'Log', 'No learning', *RIVALS, 'Learning', 'Learning, self-placed', 'Offline fit'
     ratios = []
     for name in logs.NAMES:
         car = Calibrated(name, folder)
         nominal, drive = car.source / 'vehicle.yaml', car.source / 'drive'
         reference = (row for row in _rows(car.source / 'fit') if row[0] == '/reference')
         both = bags.write(folder / name, heapq.merge(_rows(drive), reference, key=lambda r: r[2]))
-        runs = [
-            (drive,),
-            *((drive, *words) for words in _rivals(car)),
-            (both, '--learn', '/reference'),
-        ]
-        drifts = [*(car.log.score(car.replayed(nominal, *words)) for words in runs), car.error]
+        saved = folder / f'{name}_learnt.yaml'
+        plain = [car.replayed(nominal, drive, *words) for words in ((), *_rivals(car))]
+        online = car.replayed(nominal, both, '--learn', '/reference', '--save', saved)
+        placed = car.log.second.error(online, car.mount(car.replayed(saved, drive)))
+        drifts = [*map(car.log.score, plain), placed, car.log.score(online), car.error]
         ratios.append(car.peer['tuned'] / np.array(drifts))
         yield name, *(f'{x:.2f}' for x in drifts)
     yield 'tuned ros2_controllers ÷ each', *(f'{x:.2f}' for x in np.exp(np.log(ratios).mean(0)))
@@ -112,7 +113,7 @@ def day(folder):
             x, y, yaw = true.pose + draw.normal(0, 0.01, 3)
             learner.memory.see(stamp, stamp, x, y, 0, 0, 0, math.sin(yaw / 2), math.cos(yaw / 2))
             if lesson := learner.lesson():
-                learner.conclude(lesson, learner.study(lesson))
+                learner.conclude(learner.study(lesson))
         if step / 36_000 in (1, 6, 12, 24):
             used, gain = (
                 resource.getrusage(resource.RUSAGE_SELF),

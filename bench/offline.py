@@ -1,5 +1,6 @@
 """The command line and the library, against the least that their job could cost."""
 
+import compileall
 import os
 import random
 import subprocess
@@ -12,7 +13,7 @@ import numpy as np
 
 from ackermann_kinematics.core import Commander, Odometry, Settings
 from support import bags, trials, urdfs
-from support.cars import CAR, NAMES, SECOND, columns, overrides
+from support.cars import CAR, NAMES, ROOT, SECOND, columns, overrides
 
 FAULTS = {
     'speed_gain': 0.97,
@@ -63,6 +64,8 @@ def drive(minutes):
 
 def startup(folder):
     """Short commands, against a Python that only imports NumPy."""
+    # Installing a package compiles it, as it did NumPy.
+    compileall.compile_dir(ROOT / 'ackermann_kinematics', quiet=1)
     robot = folder / 'car.urdf'
     robot.write_text(urdfs.car())
     commands = {

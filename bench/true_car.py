@@ -74,6 +74,6 @@ def _turns(half, readings, car, late):
 
     distance = integral(readings.speed, time) * car.settings['speed_gain']
     moving = abs(distance) > 0.3 * abs(distance).mean()
-    turn = np.diff(np.interp(time, half.t, half.yaw))[moving]
+    turn = np.diff(np.interp(time, half.t, np.unwrap(half.yaw)))[moving]
     steering = integral(np.nan_to_num(readings.steering), time - late)[moving] / 0.5
     return turn / distance[moving], distance[moving] / 0.5, steering

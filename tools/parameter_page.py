@@ -18,7 +18,9 @@ def default(parameter: Parameter) -> str:
         return 'none'
     if parameter.kind is tuple:
         return f'`[{", ".join(map(str, value))}]`'
-    return f'{value:g}' if parameter.kind in (int, float) else f'`{str(value).lower()}`'
+    if parameter.kind in (int, float):
+        return f'{value:g}'
+    return f'`{str(value).lower() if parameter.kind is bool else value}`'
 
 
 def page() -> str:

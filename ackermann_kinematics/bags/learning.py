@@ -32,11 +32,7 @@ class Schooling:
         """Study if it is time, and return the settings if they have changed."""
         learner = self.learner
         lesson = learner.lesson(ending)
-        return (
-            learner.settings
-            if lesson and learner.conclude(lesson, learner.study(lesson))
-            else None
-        )
+        return learner.settings if lesson and learner.conclude(learner.study(lesson)) else None
 
     def _listen(
         self, topics: list[str], read: Callable[[Any], tuple[int | None, tuple[float, ...]] | None]

@@ -1,7 +1,7 @@
 """The one calibration procedure: choose the terms, fit them, and test on what was kept out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,7 @@ _GAINS = ('speed_gain', 'steering_gain')
 
 @dataclass
 class Calibration:
-    """`changes` is empty unless it does better than the input on the kept-out data."""
+    """`fitted` holds the parameters that the fit would set, however well it did."""
 
     problem: Problem
     coverage: Coverage
@@ -53,7 +53,12 @@ class Calibration:
     findings: dict[str, Finding]
     gyro_drifts: tuple[float, float] | None
     """The kept-out drift without the gyro and with it."""
-    changes: dict[str, Any] = field(default_factory=dict)
+    fitted: dict[str, Any]
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """What to set: nothing, unless the fit does better than the input on kept-out data."""
+        return self.fitted if self.drifts[1] < self.drifts[0] else {}
 
     @property
     def drifts(self) -> tuple[float, float]:
@@ -126,22 +131,18 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
         )
     findings = _against_gyro(best.findings, settings) if by_gyro else best.findings
     after = {**best.values, 'steering_curve': steering_curve(best.values)}
-    result = Calibration(
-        problem, covered, before.values, after, before.errors, best.errors, findings, gyro_drifts
+    changes = {name: after[name] for name in (*findings, 'steering_curve') if name in settings}
+    if not by_gyro:
+        next(stages)
+        changes |= {'use_imu': bool(after['use_imu']), **_noise(problem, best, by_steering)}
+    changes = {name: x if x == settings[name] else _tidy(x) for name, x in changes.items()}
+    for name in ('steering_curve', 'steering_backlash', 'turn_drag'):
+        if changes.get(name) == settings[name]:
+            del changes[name]
+    errors = before.errors, best.errors
+    return Calibration(
+        problem, covered, before.values, after, *errors, findings, gyro_drifts, changes
     )
-    if drift(best.errors) < drift(before.errors):
-        changes = {name: after[name] for name in (*findings, 'steering_curve') if name in settings}
-        if not by_gyro:
-            next(stages)
-            changes['use_imu'] = bool(after['use_imu'])
-            changes |= _noise(problem, best, by_steering)
-        result.changes = {
-            name: x if x == settings[name] else _tidy(x) for name, x in changes.items()
-        }
-        for name in ('steering_curve', 'steering_backlash', 'turn_drag'):
-            if result.changes.get(name) == settings[name]:
-                del result.changes[name]
-    return result
 
 
 def _tidy(value: Any) -> Any:

@@ -12,7 +12,7 @@ from ..core import AckermannError, Settings
 from ..core.sensing.sensors import Sensors
 from .memory import Memory
 
-_FIRST_FIT = 40.0
+_FIRST_FIT = 12.0
 _CHECK = 25.0
 _WINDOW = 100.0
 """In wheelbases: the first fit, the spacing of the checks, and the driving that shows a change."""
@@ -20,18 +20,33 @@ _WINDOW = 100.0
 _GROWTH = 0.7
 """A refit waits until this share of what is remembered has been driven again."""
 
-_REFERENCE_ENDED = 10.0
-_MUST_REACH = 0.95
+_NEWS = 0.05
+"""When the reference ends, a refit is worth it for this share of new driving."""
+
+_MUST_REACH, _CLEARLY = 0.95, 0.5
 _GOOD, _FAIR = 6.0, 12.0
 """Percentages of drift. Above the first a fit must halve the drift, and above the second the
 reference is more likely wrong than the car."""
 
 
 class Lesson(NamedTuple):
-    """What to fit, and from which reading of the memory's odometer it was driven."""
+    """All that is remembered, and the share of it that the terms in force were not fitted on.
+
+    If the car seems to have changed, `recent` is what was driven `since` then.
+    """
 
     drive: Drive
+    unseen: float
+    recent: Drive | None
     since: float
+
+
+class Verdict(NamedTuple):
+    """A fit or why there is none, whether to adopt it, and which driving to forget."""
+
+    fit: Calibration | str
+    better: bool = False
+    outdated: tuple[float, float] = 0.0, 0.0
 
 
 class Learner:
@@ -54,8 +69,8 @@ class Learner:
         """In percent, of the terms in force, at the last fit."""
         self.advice = 'drive, turning both ways and at several speeds'
         self._mount: Values = {}
-        self._fitted_at = self._checked_at = 0.0
-        self._due, self._patience = _FIRST_FIT, 1.0
+        self._fitted_at = self._checked_at = self._adopted_at = 0.0
+        self._due, self._patience, self._held = _FIRST_FIT, 1.0, 0.0
         self._changed_at: float | None = None
 
     def adopt(self, changes: dict[str, Any]) -> None:
@@ -68,50 +83,59 @@ class Learner:
         """Return what to fit, if it is time. At the drive's `ending`, any news is enough."""
         memory = self.memory
         seen = memory.referenced_at
-        ended = ending or memory.driven - seen > _REFERENCE_ENDED
-        if seen - self._checked_at < _CHECK and not (ended and seen - self._fitted_at > 1):
+        news = seen - self._fitted_at
+        ended = (ending or memory.reference_ended) and news > max(1, _NEWS * self._held)
+        if seen < min(self._checked_at + _CHECK, self._due) and not ended:
             return None
         self._checked_at = seen
         if self._changed_at is None and not ended and self._has_changed():
             self._changed_at = seen - _CHECK
+            self._due = max(self._due, seen + _WINDOW)
         since = self._changed_at or 0.0
-        if not ended and (memory.held(since) < _WINDOW if since else seen < self._due):
+        if not ended and seen < self._due and not (since and memory.held(since) >= _WINDOW):
             return None
-        self._fitted_at = seen
-        self._due = seen + max(_CHECK, _GROWTH * self._patience * memory.held(since))
-        drive = memory.drive(since)
-        return Lesson(drive, since) if drive else None
+        self._fitted_at, self._held, self._changed_at = seen, memory.held(), None
+        self._due = seen + max(_FIRST_FIT, _GROWTH * self._patience * self._held)
+        if not (drive := memory.drive()):
+            return None
+        unseen = (seen - self._adopted_at) / self._held
+        return Lesson(drive, unseen, memory.drive(since) if since else None, since)
 
-    def study(self, lesson: Lesson) -> Calibration | str:
-        """Return the fit, or why there is none."""
-        try:
-            return calibrate([lesson.drive], self.settings)
-        except AckermannError as error:
-            return str(error)
-
-    def conclude(self, lesson: Lesson, result: Calibration | str) -> bool:
-        """Adopt a fit if it beats the terms in force on unseen data. Return whether it did."""
-        self._changed_at = None
-        if isinstance(result, str):
-            self.advice, before, after = result, math.inf, math.inf
-        else:
-            before, after = result.drifts
-            hints = (finding.advice for finding in result.findings.values() if finding.advice)
-            self.advice = '; '.join(dict.fromkeys(hints))
-        better = after < before * (_MUST_REACH if after < _GOOD else 0.5) and after < _FAIR
-        if isinstance(result, str) or not better:
-            if min(before, after) < _FAIR:
-                self.drift, self._patience = before, min(1.5 * self._patience, 8.0)
-            if lesson.since and min(before, after) >= _GOOD:
+    def study(self, lesson: Lesson) -> Verdict:
+        """Fit, and judge the fit against the terms in force."""
+        whole = _fit(lesson.drive, self.settings)
+        if lesson.recent:
+            # The car has changed only if no one set of terms explains both the old and the new.
+            both = self.settings.changed({} if isinstance(whole, str) else whole.changes)
+            recent = _fit(lesson.recent, both)
+            if isinstance(recent, str) or min(recent.drifts) > _GOOD:
                 # Nothing explains the recent driving, so the reference was lost during it.
-                self.memory.forget(lesson.since, math.inf)
-            if not isinstance(result, str) and before < _FAIR:
-                self._mount = result.before
+                return Verdict(recent, outdated=(lesson.since, math.inf))
+            if _far_worse(*recent.drifts):
+                return Verdict(recent, True, (0.0, lesson.since))
+        return Verdict(whole, not isinstance(whole, str) and _wins(whole, lesson.unseen))
+
+    def conclude(self, verdict: Verdict) -> bool:
+        """Act on a verdict, and return whether the terms have changed."""
+        fit = verdict.fit
+        self.memory.forget(*verdict.outdated)
+        if isinstance(fit, str):
+            self.advice = fit
             return False
-        self.memory.forget(0.0, lesson.since)
-        self.adopt(result.changes)
-        self.drift, self._mount, self._patience = after, result.after, 1.0
-        return True
+        hints = (finding.advice for finding in fit.findings.values() if finding.advice)
+        self.advice = '; '.join(dict.fromkeys(hints))
+        before, after = fit.drifts
+        if verdict.better:
+            self.adopt(fit.fitted)
+            self.drift, self._mount, self._patience = after, fit.after, 1.0
+            self._adopted_at = self._fitted_at
+            self._due = min(
+                self._due, self._fitted_at + max(_FIRST_FIT, _GROWTH * self.memory.held())
+            )
+        elif before < _FAIR:
+            self.drift, self._mount = before, fit.before
+            self._patience = min(1.5 * self._patience, 8.0)
+        return verdict.better
 
     def _has_changed(self) -> bool:
         """Return whether the latest driving drifts far more than what came before it."""
@@ -132,7 +156,29 @@ class Learner:
         errors = problem.errors(values)
         edge = 1 - 2 * _CHECK * self.settings.geometry.wheelbase / problem.distance
         late, early = problem.begins > edge, problem.ends < edge
-        return (
-            bool(late.any() and early.any())
-            and drift(errors[late]) > 2 * drift(errors[early]) + 0.5
+        return bool(late.any() and early.any()) and _far_worse(
+            drift(errors[late]), drift(errors[early])
         )
+
+
+def _far_worse(one: float, other: float) -> bool:
+    return one > 2 * other + 0.5
+
+
+def _fit(drive: Drive, settings: Settings) -> Calibration | str:
+    try:
+        return calibrate([drive], settings)
+    except AckermannError as error:
+        return str(error)
+
+
+def _wins(fit: Calibration, unseen: float) -> bool:
+    """The terms in force have an edge on the driving that they were fitted on. So a fit also wins
+    by doing better on the rest, which neither has seen.
+    """
+    before, after = fit.drifts
+    if after > _GOOD:
+        return after < min(_CLEARLY * before, _FAIR)
+    new = fit.problem.begins > 1 - unseen
+    on_new = 0 < new.mean() < 1 and drift(fit.errors_after[new]) < drift(fit.errors_before[new])
+    return after < before * (1 / _MUST_REACH**2 if on_new else _MUST_REACH)

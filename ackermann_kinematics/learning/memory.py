@@ -49,6 +49,12 @@ class Memory:
         self._episodes: list[Episode] = []
         self._open = Episode(0.0, False)
         self._stamp = self._moved = self._seen = 0
+        self._spacing = 0.0
+
+    @property
+    def reference_ended(self) -> bool:
+        """Whether the car has gone much further than it usually does between two samples."""
+        return self.driven - self.referenced_at > 1 + 3 * self._spacing
 
     def add(self, interval: Interval, arrival: int) -> None:
         """Take an interval from the sensing pipeline."""
@@ -77,6 +83,7 @@ class Memory:
         parked, rows = not 0 <= self._stamp - self._moved < _PARKED, len(self._open.reference)
         if not (parked or 0 <= stamp - self._seen < _REFERENCE_PERIOD or rows >= _MOST_ROWS):
             self._open.reference.add(stamp, arrival, *values)
+            self._spacing = max(0.98 * self._spacing, min(self.driven - self.referenced_at, 10.0))
             self._seen, self.referenced_at = stamp, self.driven
 
     def forget(self, start: float, end: float) -> None:

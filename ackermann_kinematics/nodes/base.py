@@ -92,6 +92,10 @@ class BaseNode(Node):  # type: ignore[misc]
             self._own_outputs.append(output)
         return output
 
+    def count_publishers(self, topic_name: str) -> int:
+        """Take a topic's whole name. rclpy's own would expand and check it on every review."""
+        return int(self.handle.get_count_publishers(topic_name))
+
     def timer(self, period: float, callback: Callable[[], None]) -> Any:
         """Return a timer on the steady clock.
 

@@ -8,11 +8,10 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from ..calibration.procedure import Calibration
 from ..core import AckermannError
 from ..learning import learnt_file
 from ..learning.corrections import Corrections
-from ..learning.learner import Learner, Lesson
+from ..learning.learner import Learner, Lesson, Verdict
 from ..wire import messages, references
 from ..wire.feedback import Feedback
 from ..wire.fields import stamp_of
@@ -41,7 +40,7 @@ class CalibrationNode(BaseNode):
         if terms := learnt_file.load(self._path, self.settings, self.report):
             learner.adopt(terms)
             self._courier.send(terms)
-        self._results: SimpleQueue[tuple[Lesson, Calibration | str]] = SimpleQueue()
+        self._results: SimpleQueue[Verdict] = SimpleQueue()
         self._studying, self._unsaved = False, ''
 
         # The odometry reports what is wrong with the feedback.
@@ -69,7 +68,7 @@ class CalibrationNode(BaseNode):
         except Empty:
             return
         self._studying = False
-        if self._learner.conclude(*result):
+        if self._learner.conclude(result):
             self._publish()
 
     def health(self) -> Health:
@@ -107,11 +106,11 @@ class CalibrationNode(BaseNode):
         self._learner.memory.see(stamp or now, now, *values)
 
     def _study(self, lesson: Lesson) -> None:
-        result: Calibration | str = 'the fit failed; its error is in the log'
+        result = Verdict('the fit failed; its error is in the log')
         try:
             result = self._learner.study(lesson)
         finally:
-            self._results.put((lesson, result))
+            self._results.put(result)
 
     def _publish(self) -> None:
         learner = self._learner

@@ -187,7 +187,7 @@ class CommandNode(BaseNode):
         return now
 
     def _beat(self, now: float) -> None:
-        limiter, self._beat_due = self._commander.limiter, now + 0.7 * PERIOD
+        limiter, self._beat_due = self._commander.limiter, now + 0.9 * PERIOD
         steering = limiter.steering if limiter.steered else math.nan
         memory = self._stop.latch.memory
         self._heartbeat.write(Beat(now, self.time.stamp(), steering, memory, self._setup))

@@ -4,6 +4,7 @@ It is a small file in RAM, so writing it cannot block, and a reboot clears it.
 """
 
 import hashlib
+import math
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ PERIOD = 0.05
 PATIENCE = 0.3
 """Seconds without a beat after which the node counts as dead or frozen."""
 
+_REOPEN = 1.0
 _HEAD = Struct('<?dqd??q')
 
 
@@ -42,11 +44,17 @@ class Heartbeat:
         place = os.getuid(), os.stat('/proc/self/ns/net').st_ino, domain, node_name
         key = hashlib.sha256(repr(place).encode()).hexdigest()[:16]
         self._path = f'/dev/shm/ackermann_kinematics_{key}'
+        self._file, self._opened = -1, -math.inf
 
     def write(self, beat: Beat) -> None:
         """Replace the record."""
-        head = _HEAD.pack(False, *beat[:3], *beat.stop)
-        self._write(b'%b%b\0' % (head, beat.setup), os.O_CREAT)
+        time, stamp, steering, stop, setup = beat
+        # Opening costs more than writing, but the file may be removed, as systemd does at logout.
+        if time - self._opened > _REOPEN:
+            before, self._file, self._opened = self._file, self._open(os.O_CREAT), time
+            if before >= 0:
+                os.close(before)
+        os.pwrite(self._file, _HEAD.pack(False, time, stamp, steering, *stop) + setup + b'\0', 0)
 
     def read(self) -> Beat | None:
         """Return the record, if there is one."""
@@ -57,8 +65,8 @@ class Heartbeat:
 
     def take_over(self) -> None:
         """Note that the watchdog has stopped the car. The next beat clears this."""
-        with suppress(FileNotFoundError):
-            self._write(b'\1')
+        with suppress(FileNotFoundError), open(self._open(), 'wb', 0) as file:
+            file.write(b'\1')
 
     def taken_over(self) -> bool:
         """Return whether the watchdog has stopped the car since the last beat."""
@@ -73,9 +81,5 @@ class Heartbeat:
             return file.read()
         return b''
 
-    def _write(self, data: bytes, flags: int = 0) -> None:
-        file = os.open(self._path, os.O_WRONLY | os.O_NOFOLLOW | flags, 0o600)
-        try:
-            os.write(file, data)
-        finally:
-            os.close(file)
+    def _open(self, flags: int = 0) -> int:
+        return os.open(self._path, os.O_WRONLY | os.O_NOFOLLOW | flags, 0o600)

@@ -26,6 +26,7 @@ class StopInput:
         self._node, self._on_change, self._told = node, on_change, False
         # Both last as long as the node, so that no word falls between two subscriptions.
         self._live = [self._subscribe(reliable, False) for reliable in (True, False)]
+        self._polled = self._live
         self._latched: PolledBools | None = None
         self._latching: dict[bytes, bool] = {}
 
@@ -44,12 +45,15 @@ class StopInput:
     def review(self) -> None:
         """Follow the latching publishers."""
         self._survey()
-        self.poll()
+        self._take(self._live)
 
     def poll(self) -> None:
         """Take the words that have come."""
+        self._take(self._polled)
+
+    def _take(self, sources: list[PolledBools]) -> None:
         latch = self.latch
-        for source in self._live:
+        for source in sources:
             while taken := source.take():
                 if latch.engaged and not taken[2]:
                     # Whether this releases the car depends on who latches at this moment.
@@ -69,6 +73,8 @@ class StopInput:
         found = self._node.count_publishers(self.topic) and (
             self._node.get_publishers_info_by_topic(NAME)
         )
+        # The best-effort subscription hears every publisher, so it alone can watch for a first.
+        self._polled = self._live if found or self.latch.engaged else self._live[1:]
         self.fault, latching = '', {}
         for publisher in found or ():
             if publisher.topic_type != _BOOL:

@@ -58,14 +58,19 @@ class Calibrated:
             np.sqrt(np.mean(error[truth['t'] >= self.log.about['score']['split_time']] ** 2))
         )
 
-    def coverage(self, every=1):
-        """Return whether each sub-path's ellipse holds its true end, restarting at its start."""
-        log, half = self.log, self.log.second
+    def mount(self, track):
+        """Return where the scorer takes the reference sensor to be, from a track's first half."""
+        log = self.log
         unit = minimize(
-            lambda unit: log.first.error(self.track, log.mount_guess + unit * log.mount_range),
+            lambda unit: log.first.error(track, log.mount_guess + unit * log.mount_range),
             np.zeros(4), method='L-BFGS-B', bounds=[(-1, 1)] * 4,
         ).x  # fmt: skip
-        x, y, turned, late = log.mount_guess + unit * log.mount_range
+        return log.mount_guess + unit * log.mount_range
+
+    def coverage(self, every=1):
+        """Return whether each sub-path's ellipse holds its true end, restarting at its start."""
+        half = self.log.second
+        x, y, turned, late = self.mount(self.track)
         yaw, times = half.yaw - turned, half.t + late
         axle = half.z - complex(x, y) * np.exp(1j * yaw)
         ends = {}

@@ -117,7 +117,7 @@ def run(seed, wheelbases, reference='amcl', shift_at=math.inf, spacing=0.7, term
             correction = believed[0] - complex(*odom[:2]) * cmath.rect(1, turn), turn
         if sample := chain.take(transform('map', 'odom', stamp + SECOND, *correction)):
             learner.memory.see(sample[0], stamp, *sample[1])
-        if (lesson := learner.lesson()) and learner.conclude(lesson, learner.study(lesson)):
+        if (lesson := learner.lesson()) and learner.conclude(learner.study(lesson)):
             learning.configure(learner.settings)
         rows.append(
             [

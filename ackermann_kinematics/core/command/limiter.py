@@ -1,7 +1,6 @@
 """Moves speed and steering towards a target without leaving the vehicle's limits."""
 
 import math
-from typing import NamedTuple
 
 from ..config.settings import Settings
 from ..model.response import Response
@@ -21,13 +20,8 @@ _REVERSAL = 0.25
 """The share of the backlash by which a target must move back before the slack is taken up."""
 
 
-class _Request(NamedTuple):
-    """Of the true car: a `curvature` to hold at any speed, or else an angle."""
-
-    speed: float
-    angle: float | None
-    curvature: float | None
-    rates: tuple[float, ...]
+_Request = tuple[float, float | None, float | None, tuple[float, ...]]
+"""Of the true car: a speed, an angle or else a curvature to hold at any speed, and any rates."""
 
 
 class Limiter:
@@ -127,19 +121,19 @@ class Limiter:
             angle = self._response.angle(self.steering) if steering is None else steering
             speed /= max(math.cos(min(abs(angle), math.pi / 2)), _LEAST_COSINE)
         rates = steering_rate, acceleration, acceleration, jerk
-        return self._aim(_Request(speed, steering, None, rates if any(rates) else ()))
+        return self._aim((speed, steering, None, rates if any(rates) else ()))
 
     def follow(self, speed: float, yaw_rate: float) -> str:
         """Aim at a curve, as `aim` does. The speed may be 0 only if the car `spins`."""
         if not self.spins:
-            return self._aim(_Request(speed, None, yaw_rate / speed, ()))
+            return self._aim((speed, None, yaw_rate / speed, ()))
         across = yaw_rate * self._response.geometry.lever
         way = math.copysign(1.0, speed) if speed else 1.0
         if not speed and abs(self.steering) > 1 and self._ramp.range[0]:
             # Rolling backwards is quicker than swinging the wheel half round.
             way = math.copysign(1.0, self.steering * across)
         angle = math.atan2(way * across, abs(speed))
-        return self._aim(_Request(way * math.hypot(speed, across), angle, None, ()))
+        return self._aim((way * math.hypot(speed, across), angle, None, ()))
 
     def brake(self) -> None:
         """Hold the steering and slow at max_deceleration, whatever was asked before."""
