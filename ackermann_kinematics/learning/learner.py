@@ -17,7 +17,7 @@ _CHECK = 25.0
 _WINDOW = 100.0
 """In wheelbases: the first fit, the spacing of the checks, and the driving that shows a change."""
 
-_GROWTH = 0.7
+_GROWTH = 1.0
 """A refit waits until this share of what is remembered has been driven again."""
 
 _NEWS = 0.05

@@ -16,6 +16,12 @@ BEHAVIOURS = {'backup': 'BackUp', 'drive_on_heading': 'DriveOnHeading', 'wait': 
 _STOCK_SPEED, _STOCK_ACCELERATION = 0.5, 2.5
 _CRITICS = ('Constraint', 'Cost', 'Goal', 'GoalAngle', 'PathAlign', 'PathFollow', 'PathAngle')
 
+_HORIZON = 2.8
+"""Seconds that MPPI looks ahead, with Nav2's stock steps."""
+
+_PULL = 5.0 * 0.05 / 0.015
+"""MPPI's speed levels off at this × vx_std²: PathFollow's stock weight × model_dt ÷ gamma."""
+
 Values = dict[str, Any]
 
 
@@ -112,13 +118,36 @@ class Changes:
                 'enforce_path_inversion': self.reverse > 0,
             }
         if self.distro != 'humble':
-            values |= {'ax_max': self._speeding_up, 'ax_min': -self._slowing}
+            # Unequal limits would bias its random trials, and stall the car.
+            gentler = min(self._speeding_up, self._slowing)
+            values |= {'ax_max': gentler, 'ax_min': -gentler}
         if self.reverse:
             values['PreferForwardCritic.enabled'] = False
             values['PathAlignCritic.use_path_orientations'] = True
             either_way = ('forward_preference', False) if self.distro == 'humble' else ('mode', 2)
             values[f'PathAngleCritic.{either_way[0]}'] = either_way[1]
         return values, {'critics': [f'{name}Critic' for name in _CRITICS]}
+
+    def floors(self, kind: str) -> dict[str, float]:
+        """Return the least that some of a controller's parameters may be. None is below stock."""
+        if kind == 'rpp':
+            braking = min(self.speed**2 / self._slowing, 3 * self.speed)
+            least = {'approach_velocity_scaling_dist': max(0.6, 1.4 * self.speed, braking)}
+        else:
+            near_goal = max(1.4, 1.2 * self.radius)
+            least = {
+                'vx_std': max(0.2, math.sqrt(1.75 * self.speed / _PULL)),
+                'GoalCritic.threshold_to_consider': near_goal,
+                'PathFollowCritic.threshold_to_consider': near_goal,
+            }
+            if self.distro != 'lyrical':
+                least['prune_distance'] = self.path_ahead
+        return {name: round(value, 2) for name, value in least.items()}
+
+    @property
+    def path_ahead(self) -> float:
+        """The metres of the plan that a controller must see, to drive at full speed."""
+        return round(max(2.0, 1.2 * _HORIZON * self.speed), 2)
 
     def servers(self) -> dict[str, Values]:
         """Return what each node needs, apart from its plugins."""
@@ -140,7 +169,8 @@ class Changes:
             'velocity_smoother': {
                 'scale_velocities': True,
                 'max_velocity': [self.speed, 0.0, self._yaw_rate],
-                'min_velocity': [-self.reverse + 0.0, 0.0, -self._yaw_rate],
+                # A lower reverse limit would clip the speed alone. Our node keeps to the curve.
+                'min_velocity': [-self.speed if self.reverse else 0.0, 0.0, -self._yaw_rate],
                 'max_accel': [self._speeding_up, 0.0, turning],
                 'max_decel': [-self._slowing, 0.0, -turning],
                 **topic,

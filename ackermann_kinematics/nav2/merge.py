@@ -13,9 +13,9 @@ from .trees import TREES
 _OPTIONAL = ('amcl', 'collision_monitor', 'docking_server', 'following_server')
 
 
-def _below(value: Any, least: float) -> bool:
+def _below(value: Any, least: Any) -> bool:
     """A value may be a launch substitution, which is left alone."""
-    return isinstance(value, int | float) and value < least
+    return isinstance(value, int | float) and isinstance(least, int | float) and value < least
 
 
 def _open_empty_sections(mapping: Any) -> None:
@@ -65,6 +65,12 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
         server(name, {f'{slot}.{key}': value for key, value in values.items()})
         return slot
 
+    def raise_to(slot: str, floors: dict[str, float]) -> None:
+        section, held = server('controller_server', {})
+        for key, least in floors.items():
+            if _below(held.get(f'{slot}.{key}', 0), least):
+                assign(section, f'{slot}.{key}', least)
+
     for name, values in changes.servers().items():
         if names and name in _OPTIONAL and not any(n.endswith(f'/{name}') for n in names):
             continue
@@ -75,6 +81,10 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
             for key, value in held.items():
                 if key.endswith('.inflation_radius') and _below(value, 1.1 * changes.outer_radius):
                     assign(section, key, round(1.1 * changes.outer_radius, 2))
+                # The cost must not have faded to nothing at the outline's furthest corner.
+                steepest = round(4 / changes.outer_radius, 2)
+                if key.endswith('.cost_scaling_factor') and _below(steepest, value):
+                    assign(section, key, steepest)
         if name.startswith('local'):
             size = math.ceil(2 * (changes.outer_radius + max(changes.radius, 3 * changes.speed)))
             server(name, {x: size for x in ('width', 'height') if _below(held.get(x, 0), size)})
@@ -83,12 +93,14 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
     follower = plugin(
         'controller_server', 'controller_plugins', 'FollowPath', *changes.controller(controller)
     )
+    raise_to(follower, changes.floors(controller))
     if changes.distro == 'lyrical':
         handler = {
             'plugin': 'nav2_controller::FeasiblePathHandler',
             'enforce_path_inversion': changes.reverse > 0,
         }
-        plugin('controller_server', 'path_handler_plugins', 'PathHandler', handler, {})
+        slot = plugin('controller_server', 'path_handler_plugins', 'PathHandler', handler, {})
+        raise_to(slot, {'prune_distance': changes.path_ahead})
     server('bt_navigator', {key: str(folder / f'{name}.xml') for key, name in TREES.items()})
 
     section, held = server('behavior_server', {})

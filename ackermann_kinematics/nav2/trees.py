@@ -47,6 +47,8 @@ def tree(name: str, changes: Changes, planner: str, controller: str) -> bytes:
     recover = SubElement(attempts, 'ReactiveFallback')
     SubElement(recover, 'GoalUpdated')
     remedies = SubElement(recover, 'RoundRobin')
+    if distro == 'lyrical':
+        remedies.set('wrap_around', 'true')
     clear = SubElement(remedies, 'Sequence')
     for costmap in ('local_costmap', 'global_costmap'):
         SubElement(clear, 'ClearEntireCostmap', service_name=f'{costmap}/clear_entirely_{costmap}')

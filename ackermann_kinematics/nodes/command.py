@@ -183,6 +183,7 @@ class CommandNode(BaseNode):
             if now - self._beat_due > PATIENCE - PERIOD and self._heartbeat.taken_over():
                 self._commander.end(self.time.elapsed(), 'timeout')
                 self._commander.limiter.halt()
+                self._deaf_until = now + _DRAINING
             self._beat(now)
         return now
 

@@ -105,6 +105,54 @@ def test_what_the_base_knows_and_the_car_leaves_open_is_kept(nav2):
     assert limits == [0.2, 0, 0.7]
 
 
+@pytest.mark.parametrize('speed', [0.4, 1.5, 6])
+def test_the_controllers_are_scaled_to_the_car(nav2, speed):
+    car = {
+        'max_speed': speed,
+        'max_reverse_speed': 0.3,
+        'max_acceleration': 1,
+        'max_deceleration': 3,
+    }
+    servers = nav2('jazzy', **car)
+    mppi = {k.removeprefix('FollowPath.'): x for k, x in servers['controller_server'].items()}
+    assert (mppi['ax_max'], mppi['ax_min'], mppi['vx_min']) == (1, -1, -0.3)
+    assert mppi['prune_distance'] > 56 * 0.05 * speed
+    assert 5 * 0.05 * mppi['vx_std'] ** 2 / 0.015 > 1.5 * speed
+    radius = mppi['AckermannConstraints.min_turning_r']
+    assert mppi['GoalCritic.threshold_to_consider'] > radius
+    smoother = servers['velocity_smoother']
+    assert smoother['min_velocity'] == [-x for x in smoother['max_velocity']]
+
+    servers = nav2('jazzy', '--controller', 'rpp', **car)
+    approach = servers['controller_server']['FollowPath.approach_velocity_scaling_dist']
+    assert speed**2 / (2 * 3) < approach < servers['local_costmap']['width'] / 2
+
+
+def test_a_base_keeps_what_is_enough_for_the_car(nav2):
+    follower = {
+        'plugin': 'nav2_mppi_controller::MPPIController',
+        'vx_std': 0.9,
+        'prune_distance': 1,
+    }
+    inflation = {'inflation_layer': {'cost_scaling_factor': 10.0}}
+    base = {
+        'controller_server': {'ros__parameters': {'FollowPath': follower}},
+        'global_costmap': {'global_costmap': {'ros__parameters': inflation}},
+    }
+    Path('base.yaml').write_text(yaml.dump(base))
+    servers = nav2('jazzy', '--base', 'base.yaml', max_speed=1.5)
+    own = [servers['controller_server'][f'FollowPath.{x}'] for x in ('vx_std', 'prune_distance')]
+    assert own == [0.9, 5.04]
+    assert 2 < servers['global_costmap']['inflation_layer.cost_scaling_factor'] < 4
+
+
+def test_recoveries_go_round_again_on_lyrical(nav2):
+    nav2('lyrical')
+    assert (
+        ElementTree.parse('out/car_to_pose.xml').find('.//RoundRobin').get('wrap_around') == 'true'
+    )
+
+
 def test_a_car_that_cannot_reverse(nav2):
     servers = nav2('jazzy', max_reverse_speed=0, frame_prefix='a&b: "c"/')
     assert servers['planner_server']['GridBased.motion_model_for_search'] == 'DUBIN'

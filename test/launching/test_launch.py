@@ -48,7 +48,8 @@ def test_three_cars_do_not_hear_each_other(ros):
     )
     for name, (prefix, speed) in cars.items():
         assert {message.child_frame_id for message in odom[name]} == {f'{prefix}base_link'}
-        assert {round(message.twist.twist.linear.x, 3) for message in odom[name]} <= {0, speed}
+        shares = [message.twist.twist.linear.x / speed for message in odom[name]]
+        assert (min(shares) > -0.001, max(shares)) == (True, approx(1, abs=0.001))
 
     def links(heard):
         return {(t.header.frame_id, t.child_frame_id) for m in heard for t in m.transforms}

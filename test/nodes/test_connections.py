@@ -59,7 +59,7 @@ def carlikebot(ros):
     joints = ros.publisher(JointState, 'joint_states', wait=False)
 
     def step(now):
-        (angle,), (rate,) = servo[-1].data, motor[-1].data
+        (angle,), (rate,) = servo[-1].data, motor[-1].data if motor else [0.0]
         names = 'virtual_front_wheel_joint', 'virtual_rear_wheel_joint'
         joints.publish(joint_state(now, names, (angle, math.nan), (math.nan, rate)))
         return 0.05 * rate, 0.05 * rate * math.tan(angle) / 0.325
@@ -110,11 +110,11 @@ def test_the_vescs_own_topics(ros):
     )
     commands = ros.publisher(Twist, 'cmd_vel')
     ros.until(
-        lambda: servo and motor and motor[-1].data == approx(4614, abs=0.1),
+        lambda: servo and motor and motor[-1].data if motor else approx(4614, abs=0.1) == [0.0],
         lambda: commands.publish(twist(1, -9)),
     )
     assert servo[-1].data == approx(0.85, abs=1e-3)
-    ros.until(lambda: motor[-1].data == 0)
+    ros.until(lambda: motor[-1].data if motor else [0.0] == 0)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_joint_states_of_any_shape_and_byte_order(shapes):
 def test_numbers_after_a_header_of_any_length(frame):
     top = {'header': messages.header(1, 2, frame)}
     imu = serialize(messages.IMU, top | {'angular_velocity': {'x': 1.0, 'z': 3.0}})
-    assert cdr.read_angular_velocity(imu) == (1, 0, 3)
+    assert cdr.read_angular_velocity(imu) == (1, 0, 3, 0)
     drive = serialize(messages.DRIVE, top | {'drive': {'steering_angle': 0.5, 'speed': 2.0}})
     assert cdr.numbers_reader('5f', stamped=True)(drive) == (0.5, 0, 2, 0, 0)
 

@@ -53,7 +53,7 @@ class Odometry:
         covariance: bool = True,
     ) -> None:
         self.sensors = Sensors(settings, self._integrate, report, self._hear)
-        self._twist = Twist()
+        self._twist = Twist(settings.geometry.lever)
         self.estimate: Estimate | None = None
         """The last one given to `on_estimate`."""
         self.curvature = 0.0

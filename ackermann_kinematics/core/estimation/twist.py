@@ -1,22 +1,22 @@
 """Turns travel that comes in steps into a speed, smoothed only as much as the steps need."""
 
-_SMOOTHING = 4.0
+_SMOOTHING = 3.2
 """Each of the two lags lasts as long as the car takes over this many of the rough steps."""
 
 _LONGEST_LAG = 0.4
 _MEMORY = 5.0
-_BOTH_WAYS = 0.8
 
 
 class Twist:
     """Coarse ticks, repeated values and bunched stamps all put the travel first ahead of a steady
-    motion and then behind it. A real change of speed does only one, and passes at once.
+    motion and then straight behind it. A real change of speed does only one, and passes at once.
     """
 
-    __slots__ = ('_ahead', '_behind', '_first', '_last', '_roughness', '_still', 'value')
+    __slots__ = ('_first', '_last', '_lever', '_roughness', '_still', '_surprise', 'value')
 
-    def __init__(self) -> None:
-        self._roughness = self._ahead = self._behind = 0.0
+    def __init__(self, lever: float) -> None:
+        self._lever = lever
+        self._roughness = self._surprise = 0.0
         self.start(0.0, 0.0, 0.0)
 
     def start(self, speed: float, lateral_speed: float, yaw_rate: float) -> None:
@@ -29,13 +29,8 @@ class Twist:
         raw, (last, last_span) = forward / span, self._last
         self._last = raw, span
         surprise = (raw - last) * (span if span < last_span else last_span)
-        ahead, behind = self._ahead * _BOTH_WAYS, self._behind * _BOTH_WAYS
-        if surprise > ahead:
-            ahead = surprise
-        elif -surprise > behind:
-            behind = -surprise
-        self._ahead, self._behind = ahead, behind
-        rough = ahead if ahead < behind else behind
+        before, self._surprise = self._surprise, surprise
+        rough = min(abs(before), abs(surprise)) if before * surprise < 0 else 0.0
         if forward:
             self._still = 0.0
             self._roughness *= _MEMORY / (_MEMORY + span)
@@ -45,7 +40,9 @@ class Twist:
             self._roughness = rough
         speed, reach = abs(self.value[0]), _SMOOTHING * self._roughness
         # Where the travel is fine, or the next step is overdue, there is nothing to smooth.
-        if reach <= 0.25 * abs(forward) or self._still * speed > 0.75 * reach or self._still > 2:
+        # A tricycle that turns on the spot travels only with its steered wheel.
+        fine = 4 * reach <= abs(forward) or 4 * reach <= abs(turn) * self._lever
+        if fine or self._still * speed > 0.75 * reach or self._still > 2:
             self.value = self._first = raw, sideways / span, turn / span
             return
         lag = min(reach / (max(speed, abs(self._first[0])) + 1e-9), _LONGEST_LAG)
