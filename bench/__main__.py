@@ -32,6 +32,7 @@ MODULES = {
     'options': 'offline',
     'cameras': 'offline',
     'library': 'offline',
+    'notebooks': 'offline',
     'stops': 'endurance',
     'million': 'endurance',
     'network': 'endurance',

@@ -7,10 +7,12 @@ import subprocess
 import sys
 import time
 import timeit
+from functools import partial
 from itertools import count
 
 import numpy as np
 
+from ackermann_kinematics import arrays
 from ackermann_kinematics.core import Commander, Odometry, Settings
 from support import bags, trials, urdfs
 from support.cars import CAR, NAMES, ROOT, SECOND, columns, overrides
@@ -174,3 +176,20 @@ def library(folder):
     yield 'Call', 'µs', 'Ratio'
     for name, cost in zip(calls, costs):
         yield name, f'{cost:.1f}', f'{cost / costs[0]:.1f}'
+
+
+def notebooks(folder):
+    """`arrays.odometry` with default terms, against a bare NumPy integration."""
+
+    def bare(times, speed, steering):
+        distance = speed * np.diff(times, prepend=0)
+        yaw = np.cumsum(distance * np.tan(steering) / CAR['wheelbase'])
+        return np.cumsum(distance * np.cos(yaw)), np.cumsum(distance * np.sin(yaw))
+
+    yield 'Samples', 'Bare', 'Ours', 'Ratio'
+    for size in (10**4, 10**6, 10**7):
+        times = np.arange(size) / 100
+        given = times, 1 + np.sin(times / 7) / 2, 0.3 * np.sin(times / 3)
+        calls = partial(bare, *given), partial(arrays.odometry, Settings(CAR), *given)
+        least, ours = (min(timeit.repeat(call, number=1, repeat=5)) for call in calls)
+        yield size, f'{least:.4f} s', f'{ours:.4f} s', f'{ours / least:.1f}'

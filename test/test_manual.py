@@ -75,3 +75,9 @@ def test_a_folder_whose_dependency_is_absent_shows_as_skipped():
     hide = "import sys, pytest; sys.modules['rosbags'] = None; pytest.main(['test/bags'])"
     run = subprocess.run([sys.executable, '-c', hide], cwd=ROOT, capture_output=True, text=True)
     assert 'no rosbags here' in run.stdout
+
+
+def test_the_version_is_the_manifests(ackermann, capsys):
+    with pytest.raises(SystemExit, match='0'):
+        ackermann('--version')
+    assert f'<version>{capsys.readouterr().out.split()[1]}<' in (ROOT / 'package.xml').read_text()

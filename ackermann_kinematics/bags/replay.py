@@ -72,6 +72,17 @@ def replay(
     return Summary(poses, distance, odometry.estimate)
 
 
+def csv_sink(file: TextIO) -> Sink:
+    """Return a sink that writes a table, with time in seconds."""
+    file.write('time,x,y,yaw,speed,lateral_speed,yaw_rate,slip_angle\n')
+
+    def write(e: Estimate) -> None:
+        numbers = e.x, e.y, e.yaw, e.speed, e.lateral_speed, e.yaw_rate, e.slip_angle
+        file.write(('%d.%09d' + ',%.6f' * 7 + '\n') % (*divmod(e.stamp, SECOND), *numbers))
+
+    return write
+
+
 def tum_sink(file: TextIO) -> Sink:
     """Return a writer of "time x y z qx qy qz qw" lines."""
 

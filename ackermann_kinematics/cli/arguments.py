@@ -25,11 +25,22 @@ def angle(text: str) -> float:
     return math.radians(number(value)) if degrees else number(value)
 
 
+class _Version(argparse.Action):
+    """Looks the version up only when asked, since that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version('ackermann_kinematics'))
+        parser.exit()
+
+
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """Return the options, or exit with the usage."""
     top = argparse.ArgumentParser(
         'ackermann', description='Tools for car-like robots. None needs ROS.'
     )
+    top.add_argument('--version', action=_Version, nargs=0, help='show the version and exit')
     commands = top.add_subparsers(dest='command', required=True, metavar='COMMAND')
 
     def command(
@@ -121,6 +132,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         help='calibrate on the way, against what --reference takes, or imu',
     )
     parser.add_argument('--save', type=Path, metavar='LEARNT.yaml', help='write what was learnt')
+    parser.add_argument('--csv', type=Path, metavar='OUT.csv', help='write the poses and speeds')
     parser.add_argument('--tum', type=Path, metavar='OUT.tum', help='write the track, for evo')
     parser.add_argument(
         '-o', '--output', type=Path, metavar='BAG', help='write a bag with odom and TF'

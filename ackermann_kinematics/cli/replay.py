@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..bags.bag import Bag, bag_writer
 from ..bags.feeding import Topics
 from ..bags.reference import Reference
-from ..bags.replay import BAG_TOPICS, Sink, bag_sink, replay, tum_sink
+from ..bags.replay import BAG_TOPICS, Sink, bag_sink, csv_sink, replay, tum_sink
 from ..calibration.report import number
 from ..core import AckermannError, Settings
 from ..core.config.groups import Calibration
@@ -32,6 +32,8 @@ def run(arguments: Namespace) -> None:
         sinks: list[Sink] = []
         if tum:
             sinks.append(tum_sink(outputs.enter_context(tum.open('w'))))
+        if arguments.csv:
+            sinks.append(csv_sink(outputs.enter_context(outputs.draft(arguments.csv).open('w'))))
         if out_bag:
             sinks.append(
                 bag_sink(outputs.enter_context(bag_writer(out_bag, BAG_TOPICS)), bag, settings)

@@ -286,3 +286,10 @@ def test_an_imu_that_marks_its_gyro_absent_is_not_used(ackermann, tmp_path):
     poses = track(ackermann, bags.write(tmp_path / 'a', rows), '-p', 'use_imu:=true')
     assert poses[-1, :3] == approx(ARC_END, abs=1e-6)
     assert 'absent' in ackermann.warnings
+
+
+def test_csv_is_a_table_of_the_poses(ackermann, tmp_path):
+    ackermann('replay', bags.write(tmp_path / 'a', bags.arc()), *overrides(CAR), '--csv', 'a.csv')
+    last = np.genfromtxt('a.csv', delimiter=',', names=True)[-1]
+    assert [last[name] for name in ('x', 'y', 'yaw', 'speed')] == approx([*ARC_END, 1], abs=1e-5)
+    assert last['time'] == bags.START / 1e9 + 2

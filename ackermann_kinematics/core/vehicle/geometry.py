@@ -13,9 +13,10 @@ front one if both steer. It is in radians, and positive for a left turn.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import AckermannError
+from .pose import Number
 from .roots import solve
 
 DEFAULT_MAX_WHEEL_ANGLE = math.radians(50)
@@ -47,12 +48,13 @@ class Axle(NamedTuple):
     half: float
     kingpin: float
 
-    def rolling(self, curvature: float, side: int) -> float:
+    def rolling(self, curvature: float, side: int, maths: Any = math) -> float:
         """Return the LEFT or RIGHT wheel's speed for each unit of the car's."""
         along = 1 - side * self.half * curvature
         if not self.x:
             return along
-        return math.hypot(self.x * curvature, along) - side * self.kingpin * curvature
+        pivot: float = maths.hypot(self.x * curvature, along)
+        return pivot - side * self.kingpin * curvature
 
 
 @dataclass(frozen=True)
@@ -174,16 +176,18 @@ class Geometry:
         """Return the steering angle that gives `curvature`."""
         return math.atan(self.lever * curvature)
 
-    def wheel_angle(self, steering: float, side: int, axle: Axle | None = None) -> float:
+    def wheel_angle(
+        self, steering: float, side: int, axle: Axle | None = None, maths: Any = math
+    ) -> float:
         """Return the angle of the LEFT or RIGHT wheel of an axle, the front one by default."""
         x, half, _ = axle or self.front
         if not x:
             return 0.0
-        curvature = math.tan(steering) / self.lever
-        ideal = math.atan2(x * curvature, 1 - side * half * curvature)
+        curvature = maths.tan(steering) / self.lever
+        ideal: float = maths.atan2(x * curvature, 1 - side * half * curvature)
         if self.ackermann_factor == 1:
             return ideal
-        parallel = math.atan(x * curvature)
+        parallel: float = maths.atan(x * curvature)
         return parallel + self.ackermann_factor * (ideal - parallel)
 
     def steering_from_wheel(self, angle: float, side: int, axle: Axle | None = None) -> float:
@@ -219,14 +223,18 @@ class Geometry:
             raise AckermannError(self._broken_limit(steering))
         if not math.isfinite(speed):
             raise AckermannError(f'speed must be finite, not {speed}')
-        curvature, front, rear = self.curvature(steering), self.front, self.rear
+        return self.unchecked_wheels(steering, speed)
+
+    def unchecked_wheels(self, steering: Number, speed: Number, maths: Any = math) -> Wheels:
+        """Return what each wheel does. It takes arrays too, given `maths` for them."""
+        curvature, front, rear = maths.tan(steering) / self.lever, self.front, self.rear
         return Wheels(
-            self.wheel_angle(steering, LEFT),
-            self.wheel_angle(steering, RIGHT),
-            speed * rear.rolling(curvature, LEFT),
-            speed * rear.rolling(curvature, RIGHT),
-            speed * front.rolling(curvature, LEFT),
-            speed * front.rolling(curvature, RIGHT),
+            self.wheel_angle(steering, LEFT, front, maths),
+            self.wheel_angle(steering, RIGHT, front, maths),
+            speed * rear.rolling(curvature, LEFT, maths),
+            speed * rear.rolling(curvature, RIGHT, maths),
+            speed * front.rolling(curvature, LEFT, maths),
+            speed * front.rolling(curvature, RIGHT, maths),
         )
 
     def rear_angles(self, steering: float) -> tuple[float, float]:
