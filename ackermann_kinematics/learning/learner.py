@@ -23,7 +23,10 @@ _GROWTH = 1.0
 _NEWS = 0.05
 """When the reference ends, a refit is worth it for this share of new driving."""
 
-_MUST_REACH, _CLEARLY = 0.95, 0.5
+_LUCK = 2.4
+"""Noise alone can lower the kept-out drift by a share of this ÷ √(wheelbases driven)."""
+
+_CLEARLY, _TOLERATED = 0.5, 1.1
 _GOOD, _FAIR = 6.0, 12.0
 """Percentages of drift. Above the first a fit must halve the drift, and above the second the
 reference is more likely wrong than the car."""
@@ -36,6 +39,7 @@ class Lesson(NamedTuple):
     """
 
     drive: Drive
+    wheelbases: float
     unseen: float
     recent: Drive | None
     since: float
@@ -98,8 +102,8 @@ class Learner:
         self._due = seen + max(_FIRST_FIT, _GROWTH * self._patience * self._held)
         if not (drive := memory.drive()):
             return None
-        unseen = (seen - self._adopted_at) / self._held
-        return Lesson(drive, unseen, memory.drive(since) if since else None, since)
+        unseen = (seen - self._adopted_at) / self._held if self._adopted_at else 1.0
+        return Lesson(drive, self._held, unseen, memory.drive(since) if since else None, since)
 
     def study(self, lesson: Lesson) -> Verdict:
         """Fit, and judge the fit against the terms in force."""
@@ -113,7 +117,7 @@ class Learner:
                 return Verdict(recent, outdated=(lesson.since, math.inf))
             if _far_worse(*recent.drifts):
                 return Verdict(recent, True, (0.0, lesson.since))
-        return Verdict(whole, not isinstance(whole, str) and _wins(whole, lesson.unseen))
+        return Verdict(whole, not isinstance(whole, str) and _wins(whole, lesson))
 
     def conclude(self, verdict: Verdict) -> bool:
         """Act on a verdict, and return whether the terms have changed."""
@@ -172,13 +176,14 @@ def _fit(drive: Drive, settings: Settings) -> Calibration | str:
         return str(error)
 
 
-def _wins(fit: Calibration, unseen: float) -> bool:
+def _wins(fit: Calibration, lesson: Lesson) -> bool:
     """The terms in force have an edge on the driving that they were fitted on. So a fit also wins
     by doing better on the rest, which neither has seen.
     """
     before, after = fit.drifts
+    beyond_luck = after < before * (1 - _LUCK / math.sqrt(lesson.wheelbases))
     if after > _GOOD:
-        return after < min(_CLEARLY * before, _FAIR)
-    new = fit.problem.begins > 1 - unseen
+        return beyond_luck and after < min(_CLEARLY * before, _FAIR)
+    new = fit.problem.begins >= 1 - lesson.unseen
     on_new = 0 < new.mean() < 1 and drift(fit.errors_after[new]) < drift(fit.errors_before[new])
-    return after < before * (1 / _MUST_REACH**2 if on_new else _MUST_REACH)
+    return beyond_luck or (on_new and after < _TOLERATED * before)

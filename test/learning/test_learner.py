@@ -14,3 +14,8 @@ def test_drift_falls_against_a_noisy_localiser_and_recovers_from_a_knock():
 @pytest.mark.parametrize('seed', range(len(schooling.BAD)), ids=schooling.BAD)
 def test_a_bad_reference_does_no_harm(seed):
     assert schooling.harm(seed, 200)[1] < 1.1
+
+
+@pytest.mark.parametrize(('seed', 'wheelbases'), [(2, 30), (7, 60), (8, 60)])
+def test_a_noisy_localiser_does_not_spoil_a_good_calibration(seed, wheelbases):
+    assert not schooling.run(seed, wheelbases, wear=0.05).learner.learnt

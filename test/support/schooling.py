@@ -57,13 +57,17 @@ class Run(NamedTuple):
         return 100 * np.mean(abs(ours - true)) / (20 * self.learner.settings['wheelbase'])
 
 
-def run(seed, wheelbases, reference='amcl', shift_at=math.inf, spacing=0.7, terms=None):
-    """The localiser corrects map to odom once in `spacing` wheelbases, and stamps that ahead."""
+def run(seed, wheelbases, reference='amcl', shift_at=math.inf, spacing=0.7, terms=None, wear=1):
+    """The localiser corrects map to odom once in `spacing` wheelbases, and stamps that ahead.
+
+    `wear` scales the hidden faults.
+    """
     draw = random.Random(seed)
     length = 0.2 * 15 ** draw.random()
     settings = Settings(wheelbase=length, track_width=0.7 * length, wheel_radius=0.2 * length)
     gain, speed_gain = 1 + draw.choice((-1, 1)) * draw.uniform(0.1, 0.25), draw.uniform(0.93, 1.07)
     offset = draw.choice((-1, 1)) * draw.uniform(0.01, 0.03)
+    gain, speed_gain, offset = 1 + wear * (gain - 1), 1 + wear * (speed_gain - 1), wear * offset
     _, speeds, angles = random_drive(
         draw, length, wheelbases * math.sqrt(length) / 15 + 1, True, RATE
     )
@@ -135,8 +139,8 @@ def run(seed, wheelbases, reference='amcl', shift_at=math.inf, spacing=0.7, term
 
 def harm(seed, wheelbases=400):
     """Return a bad reference's name, and the drift with what it taught over that without."""
-    reference = BAD[seed % len(BAD)]
-    taught = run(seed, wheelbases, reference).learner
+    reference, wear = BAD[seed % len(BAD)], (1, 0.05)[seed // len(BAD) % 2]
+    taught = run(seed, wheelbases, reference, wear=wear).learner
     # The test drive is the same car's, on an ordinary course with no reference.
-    plain = run(seed, 150, 'constant', terms=taught.learnt)
+    plain = run(seed, 150, 'constant', terms=taught.learnt, wear=wear)
     return reference, plain.drift(plain.learning, 0, 150) / plain.drift(plain.unlearnt, 0, 150)
