@@ -24,6 +24,8 @@ MODULES = {
     'day': 'learning',
     'company': 'live',
     'gazebo': 'simulated',
+    'nav2': 'nav2',
+    'amcl': 'nav2',
     'nodes': 'live',
     'kilohertz': 'live',
     'idle': 'live',
@@ -57,4 +59,5 @@ def main():
                     print('|---' * len(row) + '|')
 
 
-main()
+if __name__ == '__main__':
+    main()

@@ -180,9 +180,9 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     parser.add_argument(
         '--margin',
         type=number,
-        default=0.15,
+        default=0.3,
         metavar='FRACTION',
-        help='added to the turning radius; default: 0.15',
+        help='added to the turning radius; default: 0.3',
     )
     parser.add_argument(
         '-o', '--output', type=Path, required=True, metavar='DIR', help='the folder to write in'

@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
     if distro not in DISTROS:
         raise AckermannError(f'{distro} is sourced; choose --distro from {", ".join(DISTROS)}')
     if not 0 <= arguments.margin <= 5:
-        raise AckermannError('--margin is a fraction from 0 to 5, such as 0.15')
+        raise AckermannError('--margin is a fraction from 0 to 5, such as 0.3')
     prefixes = (
         os.environ.get('AMENT_PREFIX_PATH', '').split(os.pathsep) if distro == sourced else []
     )

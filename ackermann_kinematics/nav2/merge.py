@@ -8,6 +8,7 @@ from ..core import AckermannError
 from ..files.yaml_editing import assign, remove
 from ..parameter_file import KEY, flatten, sections
 from .changes import BEHAVIOURS, Changes, Values
+from .controllers import CONTROLLERS, path_handling
 from .trees import TREES
 
 _OPTIONAL = ('amcl', 'collision_monitor', 'docking_server', 'following_server')
@@ -65,11 +66,13 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
         server(name, {f'{slot}.{key}': value for key, value in values.items()})
         return slot
 
-    def raise_to(slot: str, floors: dict[str, float]) -> None:
-        section, held = server('controller_server', {})
-        for key, least in floors.items():
-            if _below(held.get(f'{slot}.{key}', 0), least):
-                assign(section, f'{slot}.{key}', least)
+    def bound(name: str, slot: str, least: dict[str, float], most: dict[str, float]) -> None:
+        """Set the values that are missing, or that lie beyond what the car needs."""
+        section, held = server(name, {})
+        for key, limit in (least | most).items():
+            value = held.get(slot + key)
+            if value is None or (_below(value, limit) if key in least else _below(limit, value)):
+                assign(section, slot + key, round(limit, 3))
 
     for name, values in changes.servers().items():
         if names and name in _OPTIONAL and not any(n.endswith(f'/{name}') for n in names):
@@ -85,22 +88,34 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
                 steepest = round(4 / changes.outer_radius, 2)
                 if key.endswith('.cost_scaling_factor') and _below(steepest, value):
                     assign(section, key, steepest)
+                for ending, extra in (('.obstacle_max_range', 0.0), ('.raytrace_max_range', 0.5)):
+                    if key.endswith(ending) and _below(value, changes.sight + extra):
+                        assign(section, key, changes.sight + extra)
         if name.startswith('local'):
-            size = math.ceil(2 * (changes.outer_radius + max(changes.radius, 3 * changes.speed)))
+            size = math.ceil(2 * changes.sight)
             server(name, {x: size for x in ('width', 'height') if _below(held.get(x, 0), size)})
 
     planner = plugin('planner_server', 'planner_plugins', 'GridBased', changes.planner(), {})
+    own = CONTROLLERS[controller](changes)
     follower = plugin(
-        'controller_server', 'controller_plugins', 'FollowPath', *changes.controller(controller)
+        'controller_server', 'controller_plugins', 'FollowPath', own.values, own.if_new
     )
-    raise_to(follower, changes.floors(controller))
+    bound('controller_server', f'{follower}.', own.least, own.most)
     if changes.distro == 'lyrical':
         handler = {
             'plugin': 'nav2_controller::FeasiblePathHandler',
             'enforce_path_inversion': changes.reverse > 0,
         }
         slot = plugin('controller_server', 'path_handler_plugins', 'PathHandler', handler, {})
-        raise_to(slot, {'prune_distance': changes.path_ahead})
+        bound('controller_server', f'{slot}.', path_handling(changes), {})
+    section, held = server('controller_server', {})
+    for key, value in held.items():
+        # A car cannot turn on the spot, so it must have the place and the heading together.
+        if value == 'nav2_controller::SimpleGoalChecker':
+            assign(section, key, 'nav2_controller::StoppedGoalChecker')
+            assign(section, key.removesuffix('plugin') + 'stateful', False)
+    # A server that is late to answer would set off a recovery, which drives backwards.
+    bound('bt_navigator', '', {'default_server_timeout': 500}, {})
     server('bt_navigator', {key: str(folder / f'{name}.xml') for key, name in TREES.items()})
 
     section, held = server('behavior_server', {})

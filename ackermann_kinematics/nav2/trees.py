@@ -21,27 +21,36 @@ def tree(name: str, changes: Changes, planner: str, controller: str) -> bytes:
             ports['error_msg'] = f'{{{errors}_error_msg}}'
         SubElement(parent, tag, ports)
 
+    def plan(parent: Element) -> None:
+        tag, port = ('ToPose', 'goal') if name == 'car_to_pose' else ('ThroughPoses', 'goals')
+        ports = {port: f'{{{port}}}', 'path': '{path}', 'planner_id': planner}
+        action(parent, f'ComputePath{tag}', 'compute_path', **ports)
+
     root = Element('root', main_tree_to_execute=name)
     if distro != 'humble':
         root.set('BTCPP_format', '4')
     attempts = SubElement(SubElement(root, 'BehaviorTree', ID=name), 'RecoveryNode')
     attempts.set('number_of_retries', '6')
-    drive = SubElement(attempts, 'PipelineSequence')
-    # Each new plan may move the point at which the car reverses, so plans come slowly.
-    plan = SubElement(drive, 'RateController', hz='0.333')
-    ports = {'path': '{path}', 'planner_id': planner}
-    if name == 'car_to_pose':
-        action(plan, 'ComputePathToPose', 'compute_path', goal='{goal}', **ports)
-    else:
-        plan = SubElement(plan, 'ReactiveSequence')
+    attempt = SubElement(attempts, 'Sequence')
+    plan(attempt)
+    drive = SubElement(attempt, 'PipelineSequence')
+    # A plan is kept while it is valid. Near the goal, a new one would mend each small error
+    # with a shuffle or a loop.
+    review = SubElement(SubElement(drive, 'RateController', hz='1.0'), 'Sequence')
+    if name == 'car_through_poses':
         passed = SubElement(
-            plan, 'RemovePassedGoals', input_goals='{goals}', output_goals='{goals}'
+            review, 'RemovePassedGoals', input_goals='{goals}', output_goals='{goals}'
         )
-        passed.set('radius', f'{max(0.7, length):g}')
+        passed.set('radius', f'{max(0.7, length, changes.speed):g}')
         passed.set('robot_base_frame', changes.settings.base_frame)
         for way in ('input', 'output') if distro == 'lyrical' else ():
             passed.set(f'{way}_waypoint_statuses', '{waypoint_statuses}')
-        action(plan, 'ComputePathThroughPoses', 'compute_path', goals='{goals}', **ports)
+    renew = SubElement(review, 'Fallback')
+    keep = SubElement(renew, 'Sequence')
+    SubElement(SubElement(keep, 'Inverter'), 'GlobalUpdatedGoal')
+    check = 'ValidatePath' if distro == 'lyrical' else 'IsPathValid'
+    SubElement(keep, check, path='{path}', server_timeout='200')
+    plan(renew)
     action(drive, 'FollowPath', 'follow_path', path='{path}', controller_id=controller)
 
     recover = SubElement(attempts, 'ReactiveFallback')

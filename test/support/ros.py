@@ -150,6 +150,17 @@ class Ros(ExitStack):
         self.callback(self.executor.shutdown)
         self._diagnostics = None
 
+    def extra_node(self, name):
+        """Return another node in this namespace, which no executor spins."""
+        node = rclpy.create_node(
+            name,
+            namespace=self.namespace,
+            context=self.node.context,
+            start_parameter_services=False,
+        )
+        self.callback(node.destroy_node)
+        return node
+
     def run(self, *command, **options):
         options['env'] = os.environ | {'ROS_LOG_DIR': str(self.folder)} | options.get('env', {})
         log = self.folder / f'process{len(self.processes)}.txt'
