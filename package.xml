@@ -33,6 +33,7 @@
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>xacro</exec_depend>
 
+  <exec_depend>python3-argcomplete</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>

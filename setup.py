@@ -24,6 +24,7 @@ setup(
         ],
     ],
     install_requires=[
+        'argcomplete',
         'backports.zstd; python_version < "3.14"',
         'lz4',
         'matplotlib',

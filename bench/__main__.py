@@ -27,6 +27,7 @@ MODULES = {
     'nav2': 'nav2',
     'amcl': 'nav2',
     'nodes': 'live',
+    'peer': 'peer',
     'kilohertz': 'live',
     'idle': 'live',
     'startup': 'offline',

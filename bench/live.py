@@ -73,7 +73,7 @@ def paced(rate, items):
         yield item
 
 
-def traffic(role, count, extra_joints):
+def traffic(role, count, extra_joints, rate=100):
     draw, positions = random.Random(7), np.zeros(2)
     speed, steering = 1.0, 0.0
     names = (*NAMES, *(f'arm_{index}_joint' for index in range(extra_joints)))
@@ -81,13 +81,13 @@ def traffic(role, count, extra_joints):
         speed = 1 + 0.99 * (speed - 1) + draw.gauss(0, 0.02)
         steering = 0.99 * steering + draw.gauss(0, 0.01)
         _, angles, rates = columns(0, steering=steering, speed=speed)
-        positions += np.array(rates[2:]) / 100
+        positions += np.array(rates[2:]) / rate
         rest = [draw.random() for _ in range(extra_joints)]
         joints = [*angles[:2], *positions, *rest], [*rates, *rest]
         yield serialize_message(
             drive(speed, steering)
             if role == 'command'
-            else joint_state(100 + index / 100, names, *joints)
+            else joint_state(100 + index / rate, names, *joints)
         )
 
 

@@ -84,19 +84,19 @@ def _laps(folder, number, case):
         learning = {'learn': 'map:base_link', 'learnt_file': ros.folder / 'learnt.yaml'}
         world = World(ros, car, controller, _CROOKED, amcl=True, **(learning if learns else {}))
         world.enter(Course(goals[0], (-4, -4, 11, 10), pillars))
-        return [('', world.drive(goal, patience=45)) for goal in 6 * goals]
+        return [('', world.drive(goal, patience=40)) for goal in 4 * goals]
 
 
 def amcl(folder):
-    """A crooked 0.5 m car drives six laps of five goals under AMCL. The last three are scored."""
+    """A crooked 0.5 m car drives four laps of five goals under AMCL. The last two are scored."""
     yield 'Controller', 'Car', 'Goals reached', 'Recoveries', 'Path error', 'Miss at the goal'
     cases = list(itertools.product(_CONTROLLERS, (False, True)))
     for (controller, learns), trips in _side_by_side(_laps, folder, cases):
-        scored = _columns(trips[15:])
+        scored = _columns(trips[10:])
         yield (
             controller.upper(),
             'learning and correcting' if learns else 'as measured',
-            f'{scored.reached.sum()} of 15',
+            f'{scored.reached.sum()} of 10',
             scored.recoveries.sum(),
             f'{100 * scored.path_error.mean():.1f} cm',
             f'{100 * np.median(scored.miss):.0f} cm',

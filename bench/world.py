@@ -157,7 +157,7 @@ class World:
             abs(speeds[-1]),
             abs(places[-1] - complex(*goal[:2])),
             at_lock.mean(),
-            -speeds.clip(max=0).sum() / (abs(speeds).sum() or 1),
+            abs(speeds.clip(max=0).sum()) / (abs(speeds).sum() or 1),
             math.sqrt((abs(speeds) * errors**2).sum() / (abs(speeds).sum() or 1)),
         )
 
@@ -234,7 +234,7 @@ class World:
         for plan in self._take('plan'):
             points = np.array([complex(p.pose.position.x, p.pose.position.y) for p in plan.poses])
             self.plans.append(points)
-            self._plan = np.linspace(points[:-1], points[1:], 8).ravel()
+            self._plan = np.r_[points, np.linspace(points[:-1], points[1:], 8).ravel()]
         place, yaw = self._on_map(self._true)
-        error = 0.0 if self._plan is None else abs(self._plan - place).min(initial=9)
+        error = 0.0 if self._plan is None else abs(self._plan - place).min()
         self.trail.append((place, yaw, self._true.twist.twist.linear.x, self._steering, error))

@@ -7,8 +7,10 @@ from pytest import approx
 
 from ackermann_kinematics import arrays
 from ackermann_kinematics.core import AckermannError, Odometry, Settings
+from ackermann_kinematics.parameter_file import read_settings
 from support import crooked
 from support.cars import ARC_END, CAR, LAYOUTS, SECOND, D
+from support.logs import NAMES
 
 TERMS = {'speed_gain': 1.04, 'steering_gain': 0.85, 'steering_offset': 0.02}
 SLIP = {'understeer_gradient': 0.01, 'rear_slip_gradient': 0.01, 'base_offset': 0.3}
@@ -73,3 +75,22 @@ def test_calibrate_finds_the_hidden_terms(width):
     assert {name: found.settings[name] for name in TERMS} == approx(TERMS, abs=0.002)
     assert found.drifts[1] < found.drifts[0] / 20
     assert 'steering_gain' in found.report
+
+
+@pytest.mark.parametrize('name', NAMES)
+def test_odometry_agrees_with_the_estimator_on_real_logs(logs, name):
+    pytest.importorskip('rosbags')
+    from ackermann_kinematics.bags.bag import Bag
+    from ackermann_kinematics.bags.drives import record
+    from ackermann_kinematics.bags.feeding import Topics
+
+    settings = read_settings(logs / name / 'vehicle.yaml').changed(TERMS | SLIP)
+    with Bag(logs / name / 'drive') as bag:
+        time, _, speed, steering, *_ = record(bag, settings, '', Topics()).readings
+    odometry = Odometry(settings)
+    for row in zip(np.round(time * SECOND).astype(int).tolist(), speed, steering):
+        odometry.sensors.add_steering(row[0], row[2])
+        odometry.sensors.add_speed(*row[:2])
+    found = arrays.odometry(settings, time, speed, steering)
+    distance = np.hypot(np.diff(found.x), np.diff(found.y)).sum()
+    assert (found.x[-1], found.y[-1]) == approx(odometry.pose[:2], abs=1e-4 * distance)

@@ -1,4 +1,5 @@
 import doctest
+import os
 import re
 import subprocess
 import sys
@@ -81,3 +82,29 @@ def test_the_version_is_the_manifests(ackermann, capsys):
     with pytest.raises(SystemExit, match='0'):
         ackermann('--version')
     assert f'<version>{capsys.readouterr().out.split()[1]}<' in (ROOT / 'package.xml').read_text()
+
+
+def test_the_shell_completes_commands_and_options(tmp_path):
+    def complete(line):
+        asked = {'_ARGCOMPLETE': '1', 'COMP_LINE': line, 'COMP_POINT': str(len(line))}
+        asked['_ARGCOMPLETE_STDOUT_FILENAME'] = str(tmp_path / 'words')
+        code = 'from ackermann_kinematics.cli.main import main; main()'
+        subprocess.run([sys.executable, '-c', code], cwd=ROOT, env=os.environ | asked, check=True)
+        return (tmp_path / 'words').read_text().split()
+
+    assert complete('ackermann cal') == ['calibrate']
+    assert complete('ackermann nav2 --controller ') == ['mppi', 'rpp']
+
+
+def test_no_command_in_the_manual_is_of_a_kind_that_no_test_runs():
+    # .ci/run runs ./dev and colcon. rosdep needs an apt-installed ROS, as in the GitHub workflow.
+    kinds = {'ackermann', 'ros2', 'eval', './dev', 'colcon', 'rosdep'}
+    assert {words[0] for page in manual.PAGES for words in manual.commands(page)} <= kinds
+
+
+def test_the_line_that_turns_completion_on():
+    (words,) = [words for page in manual.PAGES for words in manual.commands(page, 'eval')]
+    script = f'eval "{words[1]}"; complete -p ackermann'
+    assert subprocess.run(['bash', '-c', script], capture_output=True).stdout.endswith(
+        b'ackermann\n'
+    )

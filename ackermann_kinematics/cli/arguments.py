@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -187,6 +188,11 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     parser.add_argument(
         '-o', '--output', type=Path, required=True, metavar='DIR', help='the folder to write in'
     )
+
+    if '_ARGCOMPLETE' in os.environ:
+        from argcomplete import autocomplete
+
+        autocomplete(top)
 
     # argparse would take -30deg for an option.
     joined: list[str] = []

@@ -74,11 +74,11 @@ class Changes:
             'motion_model_for_search': 'REEDS_SHEPP' if self.reverse else 'DUBIN',
             'minimum_turning_radius': self.radius,
             # Its final stretch ignores reverse_penalty, so that is kept shorter than a U-turn.
-            'analytic_expansion_max_length': round((2.5 if self.reverse else 5) * self.radius, 3),
+            'analytic_expansion_max_length': round((3.1 if self.reverse else 5) * self.radius, 3),
             'reverse_penalty': 3.0,
             # Its first step is free in either direction, and a change of mind should cost more.
             'change_penalty': 0.5,
-            'lookup_table_size': round(min(20.0, 5 * self.radius), 1),
+            'lookup_table_size': round(min(20.0, 12 * self.radius), 1),
         }
 
     @property

@@ -52,6 +52,9 @@ def rpp(car: Changes) -> Controller:
         'approach_velocity_scaling_dist': max(
             0.6, 1.4 * car.speed, min(2 * car.braking_distance, 3 * car.speed)
         ),
+        # It slows near obstacles, and looks for them as far ahead as it needs to stop.
+        'cost_scaling_dist': max(0.6, car.outer_radius),
+        'max_allowed_time_to_collision_up_to_carrot': max(1.0, 0.5 + car.speed / car.slowing),
         'min_approach_linear_velocity': min(0.15, car.speed / 3),
     }
     return Controller(values, {}, least, {})

@@ -85,7 +85,7 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
                 if key.endswith('.inflation_radius') and _below(value, 1.1 * changes.outer_radius):
                     assign(section, key, round(1.1 * changes.outer_radius, 2))
                 # The cost must not have faded to nothing at the outline's furthest corner.
-                steepest = round(4 / changes.outer_radius, 2)
+                steepest = round(2.5 / changes.outer_radius, 2)
                 if key.endswith('.cost_scaling_factor') and _below(steepest, value):
                     assign(section, key, steepest)
                 for ending, extra in (('.obstacle_max_range', 0.0), ('.raytrace_max_range', 0.5)):
@@ -101,6 +101,11 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
         'controller_server', 'controller_plugins', 'FollowPath', own.values, own.if_new
     )
     bound('controller_server', f'{follower}.', own.least, own.most)
+    _, held = server('local_costmap/local_costmap', {})
+    for key, value in held.items() if controller == 'rpp' else ():
+        # It turns a cost back into a distance, with its own copy of this.
+        if key.endswith('.cost_scaling_factor'):
+            server('controller_server', {f'{follower}.inflation_cost_scaling_factor': value})
     if changes.distro == 'lyrical':
         handler = {
             'plugin': 'nav2_controller::FeasiblePathHandler',

@@ -31,11 +31,9 @@ def tree(name: str, changes: Changes, planner: str, controller: str) -> bytes:
         root.set('BTCPP_format', '4')
     attempts = SubElement(SubElement(root, 'BehaviorTree', ID=name), 'RecoveryNode')
     attempts.set('number_of_retries', '6')
-    attempt = SubElement(attempts, 'Sequence')
-    plan(attempt)
-    drive = SubElement(attempt, 'PipelineSequence')
-    # A plan is kept while it is valid. Near the goal, a new one would mend each small error
-    # with a shuffle or a loop.
+    drive = SubElement(attempts, 'PipelineSequence')
+    # A valid plan is kept for long, since near the goal a new one would mend each small error
+    # with a shuffle or a loop. It does expire, in case the controller has lost it.
     review = SubElement(SubElement(drive, 'RateController', hz='1.0'), 'Sequence')
     if name == 'car_through_poses':
         passed = SubElement(
@@ -48,12 +46,15 @@ def tree(name: str, changes: Changes, planner: str, controller: str) -> bytes:
     renew = SubElement(review, 'Fallback')
     keep = SubElement(renew, 'Sequence')
     SubElement(SubElement(keep, 'Inverter'), 'GlobalUpdatedGoal')
+    SubElement(SubElement(keep, 'Inverter'), 'PathExpiringTimer', seconds='20', path='{path}')
     check = 'ValidatePath' if distro == 'lyrical' else 'IsPathValid'
     SubElement(keep, check, path='{path}', server_timeout='200')
     plan(renew)
     action(drive, 'FollowPath', 'follow_path', path='{path}', controller_id=controller)
 
-    recover = SubElement(attempts, 'ReactiveFallback')
+    recovery = SubElement(attempts, 'Sequence')
+    recover = SubElement(recovery, 'ReactiveFallback')
+    plan(SubElement(recovery, 'ForceSuccess'))
     SubElement(recover, 'GoalUpdated')
     remedies = SubElement(recover, 'RoundRobin')
     if distro == 'lyrical':

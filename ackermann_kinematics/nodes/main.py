@@ -12,43 +12,48 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def command() -> int:
-    """Run command_node."""
+    """Turns AckermannDrive or Twist commands into what the motors take, within the limits."""
     return _run('command', 'CommandNode')
 
 
 def odometry() -> int:
-    """Run odometry_node."""
+    """Turns wheel and steering feedback into odom and TF."""
     return _run('odometry', 'OdometryNode')
 
 
 def simulator() -> int:
-    """Run simulator_node."""
+    """Acts as a car: it takes joint_commands, and gives feedback and the true pose."""
     return _run('simulator', 'SimulatorNode')
 
 
 def demo() -> int:
-    """Run the driver of demo.launch.py."""
+    """Drives the car of demo.launch.py, which starts it."""
     return _run('demo', 'DemoNode')
 
 
 def tf_filter() -> int:
-    """Run the TF relay of replay.launch.py."""
+    """Passes on a bag's TF without its odometry. replay.launch.py starts it."""
     return _run('tf_filter', 'TfFilterNode')
 
 
 def calibration() -> int:
-    """Run calibration_node."""
+    """Learns the car as it drives. bringup.launch.py starts it when given learn:=REFERENCE."""
     # The matrices are small, and more threads would only take cores from the other nodes.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     return _run('calibration', 'CalibrationNode')
 
 
 def watchdog() -> int:
-    """Run watchdog_node."""
+    """Sends zero speed if command_node dies or freezes. bringup.launch.py starts it."""
     return _run('watchdog')
 
 
 def _run(module: str, name: str = '') -> int:
+    if {'-h', '--help'} & set(sys.argv[1:]):
+        from .usage import usage
+
+        print(usage(module, globals()[module].__doc__))
+        return 0
     # rclpy's own handlers close the context first, and then no stop command could be sent.
     # Ours go in before rclpy is imported, which takes long enough to be interrupted.
     received: list[int] = []

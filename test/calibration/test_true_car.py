@@ -102,6 +102,16 @@ def test_a_reference_that_freezes_for_a_while_is_not_believed(ackermann):
     assert (settings['speed_gain'], settings['steering_gain']) == approx((1.04, 0.85), abs=0.01)
 
 
+def test_a_motion_capture_whose_y_points_up(ackermann):
+    def tilt(message, _):
+        place, turn = message.pose.position, message.pose.orientation
+        place.y, place.z, turn.y, turn.z = 0.1, -place.y, turn.z, 0.0
+
+    calibrate(ackermann, spoilt('/reference', tilt), '--reference', 'reference')
+    settings = read_settings('out.yaml')
+    assert (settings['speed_gain'], settings['steering_gain']) == approx((1.04, 0.85), abs=0.01)
+
+
 def test_one_circle_is_refused_with_advice(ackermann):
     rows = bags.drive(CAR, HIDDEN, [Leg(1, 0, 0.3), Leg(60, 1, 0.3)])
     assert 'one circle' in calibrate(ackermann, rows, '--reference', 'reference', fails=True)

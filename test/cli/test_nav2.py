@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import re
 import subprocess
@@ -58,14 +59,14 @@ def test_a_car_gets_its_radius_limits_and_no_spin(nav2, distro):
         max_steering_right=0.4636476,
     )
     planner, controller = servers['planner_server'], servers['controller_server']
-    assert planner['GridBased.minimum_turning_radius'] == approx(2 * 1.15)
+    assert planner['GridBased.minimum_turning_radius'] == approx(2 * 1.3)
     assert planner['GridBased.motion_model_for_search'] == 'REEDS_SHEPP'
     assert (controller['Drive.use_rotate_to_heading'], controller['Drive.allow_reversing']) == (
         False,
         True,
     )
     assert not {'Drive.max_vel_x', 'Drive.acc_lim_x'} & set(controller)
-    assert servers['velocity_smoother']['max_velocity'] == approx([2, 0, 2 / 2.3], abs=1e-3)
+    assert servers['velocity_smoother']['max_velocity'] == approx([2, 0, 1], abs=1e-3)
     assert {
         servers[x]['odom_topic']
         for x in ('controller_server', 'bt_navigator', 'velocity_smoother')
@@ -99,10 +100,9 @@ def test_what_the_base_knows_and_the_car_leaves_open_is_kept(nav2):
     assert merged['global_costmap']['footprint'] == merged['local_costmap']['footprint'] == body
     assert merged['local_costmap']['inflation_layer.inflation_radius'] == '$(var x)'
     assert merged['bt_navigator']['odom_topic'] == 'filtered'
-    limits = [
-        merged['controller_server'][f'FollowPath.{x}'] for x in ('vx_max', 'vx_min', 'ax_max')
-    ]
-    assert limits == [0.2, 0, 0.7]
+    limits = [merged['controller_server'][f'FollowPath.{x}'] for x in ('vx_max', 'vx_min')]
+    assert limits == [0.2, 0]
+    assert merged['velocity_smoother']['max_accel'][0] == 0.7
 
 
 @pytest.mark.parametrize('speed', [0.4, 1.5, 6])
@@ -115,7 +115,7 @@ def test_the_controllers_are_scaled_to_the_car(nav2, speed):
     }
     servers = nav2('jazzy', **car)
     mppi = {k.removeprefix('FollowPath.'): x for k, x in servers['controller_server'].items()}
-    assert (mppi['ax_max'], mppi['ax_min'], mppi['vx_min']) == (1, -1, -0.3)
+    assert (mppi['ax_max'], mppi['ax_min'], mppi['vx_min']) == (3, -3, -0.3)
     assert mppi['prune_distance'] > 56 * 0.05 * speed
     assert 5 * 0.05 * mppi['vx_std'] ** 2 / 0.015 > 1.5 * speed
     radius = mppi['AckermannConstraints.min_turning_r']
@@ -126,6 +126,55 @@ def test_the_controllers_are_scaled_to_the_car(nav2, speed):
     servers = nav2('jazzy', '--controller', 'rpp', **car)
     approach = servers['controller_server']['FollowPath.approach_velocity_scaling_dist']
     assert speed**2 / (2 * 3) < approach < servers['local_costmap']['width'] / 2
+
+
+@pytest.mark.parametrize('wheelbase', [0.2, 0.5, 3])
+def test_turning_is_scaled_to_the_tightest_radius(nav2, wheelbase):
+    car = {
+        'wheelbase': wheelbase,
+        'track_width': wheelbase / 2,
+        'max_steering_left': math.atan(0.5),
+    }
+    car |= {'max_speed': 2, 'max_lateral_acceleration': 1, 'max_steering_rate': 0.5}
+    tightest, servers = 2 * wheelbase, nav2('jazzy', **car)
+    planner, mppi = servers['planner_server'], servers['controller_server']
+    radius = planner['GridBased.minimum_turning_radius']
+    assert tightest < mppi['FollowPath.AckermannConstraints.min_turning_r'] < 0.8 * radius
+    assert mppi['FollowPath.wz_std'] * tightest < 0.36
+    # The last stretch of a plan may go backwards for free, so it must not hold a whole U-turn.
+    assert planner['GridBased.analytic_expansion_max_length'] < math.pi * radius
+    # The smoother clips yaw rate alone, so no curve that the car can drive may reach its limit.
+    assert servers['velocity_smoother']['max_velocity'][2] == approx(2 / tightest, abs=1e-3)
+
+    rpp = nav2('jazzy', '--controller', 'rpp', **car)['controller_server']
+    in_a_turn = 2 * radius / rpp['FollowPath.regulated_linear_scaling_min_radius']
+    assert in_a_turn * rpp['FollowPath.lookahead_time'] < 0.41 * radius
+    assert rpp['FollowPath.lookahead_time'] > 0.4636 / 0.5
+
+
+def test_a_car_with_weak_brakes_sees_far_enough_and_must_have_stopped(nav2):
+    layer = {'scan': {'obstacle_max_range': 2.5, 'raytrace_max_range': 30.0}}
+    checker = {'plugin': 'nav2_controller::SimpleGoalChecker', 'stateful': True}
+    base = {
+        'controller_server': {'ros__parameters': {'goal': checker}},
+        'local_costmap': {'local_costmap': {'ros__parameters': {'obstacles': layer}}},
+    }
+    Path('base.yaml').write_text(yaml.dump(base))
+    servers = nav2('jazzy', '--base', 'base.yaml', max_speed=3, max_deceleration=0.5)
+    costmap, controller = servers['local_costmap'], servers['controller_server']
+    braking = 3**2 / (2 * 0.5)
+    assert braking + 1.12 < costmap['obstacles.scan.obstacle_max_range'] <= costmap['width'] / 2
+    assert costmap['obstacles.scan.raytrace_max_range'] == 30
+    assert controller['FollowPath.GoalCritic.threshold_to_consider'] > braking
+    assert controller['FollowPath.temperature'] < 0.1
+    assert 'Stopped' in controller['goal.plugin'] and controller['goal.stateful'] is False
+
+
+def test_a_plan_is_kept_while_it_is_valid_and_made_afresh_after_a_recovery(nav2):
+    nav2('jazzy')
+    drive, recovery = ElementTree.parse('out/car_to_pose.xml').find('.//RecoveryNode')
+    assert recovery[-1].find('ComputePathToPose') is not None
+    assert drive.find('.//Fallback/Sequence/IsPathValid') is not None
 
 
 def test_a_base_keeps_what_is_enough_for_the_car(nav2):
@@ -143,7 +192,7 @@ def test_a_base_keeps_what_is_enough_for_the_car(nav2):
     servers = nav2('jazzy', '--base', 'base.yaml', max_speed=1.5)
     own = [servers['controller_server'][f'FollowPath.{x}'] for x in ('vx_std', 'prune_distance')]
     assert own == [0.9, 5.04]
-    assert 2 < servers['global_costmap']['inflation_layer.cost_scaling_factor'] < 4
+    assert 1.5 < servers['global_costmap']['inflation_layer.cost_scaling_factor'] < 2.5
 
 
 def test_recoveries_go_round_again_on_lyrical(nav2):
@@ -241,8 +290,15 @@ def test_every_name_is_in_nav2s_source(nav2, distro, controller):
         for file in Path('out').glob('*.xml')
         for e in ElementTree.parse(file).find('BehaviorTree')[0].iter()
     ):
-        if element.tag not in ('Sequence', 'ReactiveSequence', 'ReactiveFallback'):
+        if element.tag not in (
+            'Sequence',
+            'Fallback',
+            'Inverter',
+            'ForceSuccess',
+            'ReactiveFallback',
+        ):
             snake = re.sub('(?<!^)(?=[A-Z])', '_', element.tag).lower().replace('entire_', '')
+            snake = snake.replace('global_', 'globally_')
             headers = [f'nav2_behavior_tree/include/*/{x}*.hpp' for x in (snake, 'bt_action_node')]
             own = git('grep', '-h', '', branch, '--', *headers)
             assert f'"{element.tag}"' in nodes

@@ -3,7 +3,6 @@ import re
 
 import pytest
 from ackermann_msgs.msg import AckermannDriveStamped
-from ament_index_python import get_packages_with_prefixes
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from pytest import approx
@@ -129,11 +128,8 @@ def test_replay_plays_no_commands_and_replaces_only_the_odom_transform(ros):
     (ros.folder / 'car.yaml').write_text(
         '/**: {ros__parameters: {wheelbase: 1, track_width: 0.6, wheel_radius: 0.1}}'
     )
-    environment, real = {}, 'ros2bag' in get_packages_with_prefixes()
-    if not real:
-        environment['PATH'] = (
-            f'{gazebo.script(ros.folder / "bin/ros2", "player.py").parent}:{os.environ["PATH"]}'
-        )
+    environment = gazebo.player_environment(ros.folder)
+    real = not environment
     odom, transforms = ros.listen(Odometry, '/odom'), ros.listen(TFMessage, '/tf')
     static = ros.listen(TFMessage, '/tf_static', *([] if real else [LATCHED]))
     unsafe = [

@@ -43,6 +43,15 @@ def test_a_bad_set_up_gets_one_line(ros, name, options, message):
     assert 'Traceback' not in node.output
 
 
+@pytest.mark.parametrize(
+    ('name', 'text'), [('command', 'max_speed'), ('odometry', 'use_imu'), ('watchdog', 'zero')]
+)
+def test_help_says_what_a_node_does_and_starts_nothing(ros, name, text):
+    node = ros.run(executable(f'{name}_node'), '--help')
+    assert node.wait(60) == 0
+    assert node.output.startswith('usage:') and text in node.output
+
+
 def test_a_parameter_file_as_windows_saves_it(ros):
     text = (
         '/**:\n  ros__parameters:\n    wheelbase: 2\n    track_width: 1\n    reversed_joints: []\n'

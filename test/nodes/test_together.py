@@ -5,6 +5,7 @@ import itertools
 import math
 
 import pytest
+import yaml
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from pytest import approx
@@ -103,3 +104,23 @@ def test_the_simulator_slides_with_the_handbrake(ros):
         lambda: truth and slip() == approx(28.03, abs=0.2), lambda: commands.publish(twist(25, 10))
     )
     assert truth[-1].twist.twist.linear.x == approx(25)
+
+
+def test_a_calibrated_file_loads_as_a_whole_into_running_nodes(ros):
+    terms = {'speed_gain': 1.25, 'use_imu': True, 'correct_commands': True}
+    terms['steering_curve'] = [-0.5, -0.45, 0.0, 0.0, 0.5, 0.55]
+    file = ros.folder / 'calibrated.yaml'
+    file.write_text(yaml.safe_dump({'/**': {'ros__parameters': SMALL | terms}}))
+    for role in ('command', 'odometry'):
+        ros.start(role, SMALL)
+        name = f'{ros.namespace}/ackermann_{role}'
+        assert ros.set(name, speed_gain=1.0).successful
+        load = ros.run('ros2', 'param', 'load', '--no-daemon', '--spin-time', '5', name, file)
+        assert load.wait(60) == 0, load.output
+        assert load.output.count('successful') == len(SMALL | terms), load.output
+    assert ros.says('imu')
+    heard, publisher = ros.listen(JointState, 'joint_commands'), ros.commander(Twist)
+    ros.until(
+        lambda: heard and heard[-1].velocity[2] == approx(1 / 1.25 / 0.05),
+        lambda: publisher.publish(twist(1, 0)),
+    )

@@ -49,6 +49,13 @@ def bridge_environment(folder):
     return {'AMENT_PREFIX_PATH': f'{folder}:{os.environ["AMENT_PREFIX_PATH"]}'}
 
 
+def player_environment(folder):
+    """Return what makes a stand-in play bags, unless `ros2 bag` is installed."""
+    if 'ros2bag' in get_packages_with_prefixes():
+        return {}
+    return {'PATH': f'{script(folder / "bin/ros2", "player.py").parent}:{os.environ["PATH"]}'}
+
+
 def figure_eight(ros, send):
     """Drive 1 m circles at 1 m/s with `send(speed, yaw_rate)`, changing sides by the true heading.
 

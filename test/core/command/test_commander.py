@@ -263,3 +263,13 @@ def test_a_timeout_is_reported_if_it_brakes_the_car(speed):
     commander.drive(0, 0, speed)
     commander.advance(SECOND)
     assert kinds == ['timeout'] * speed
+
+
+def test_new_terms_fade_in_while_the_car_drives():
+    car = Car(correct_commands=True)
+    car.drive(1, 0.3)
+    before = car.state
+    car.commander.configure(car.settings.changed(speed_gain=1.25, steering_offset=0.1))
+    states = [before, *car.wait(2.5, lambda: car.drive(1, 0.3))]
+    assert max(abs(b - a) for x, y in zip(states, states[1:]) for a, b in zip(x, y)) < 0.005
+    assert states[-1] == approx((0.8, 0.2))
