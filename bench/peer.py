@@ -36,7 +36,8 @@ def _description():
             '</state_interface></joint>'
         )
     return (
-        f'<robot name="car"><link name="base_link"/>{joints}<ros2_control name="car" type="system">'
+        f'<robot name="car"><link name="base_link"/>{joints}'
+        '<ros2_control name="car" type="system">'
         f'<hardware><plugin>mock_components/GenericSystem</plugin></hardware>{hardware}'
         '</ros2_control></robot>'
     )

@@ -94,6 +94,7 @@ def test_the_shell_completes_commands_and_options(tmp_path):
 
     assert complete('ackermann cal') == ['calibrate']
     assert complete('ackermann nav2 --controller ') == ['mppi', 'rpp']
+    assert complete('ackermann init -p wheelb') == ['wheelbase']
 
 
 def test_no_command_in_the_manual_is_of_a_kind_that_no_test_runs():

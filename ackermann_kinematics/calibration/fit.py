@@ -26,6 +26,7 @@ class Fit:
         self, problem: Comparison, terms: Sequence[Term], prior: Values, start: Values
     ) -> None:
         self.terms, self._problem, self._prior = terms, problem, prior
+        self._known: dict[bytes, Array] = {}
         self._spread = np.array([term.spread for term in terms])
         self._centre = np.array([to_fit(term.name, prior[term.name]) for term in terms])
         limits = np.array([bounds(term.name) for term in terms]).reshape(-1, 2)
@@ -41,7 +42,7 @@ class Fit:
                 break
         self._x = x
         self.values = self._values(x)
-        self.errors = problem.errors(self.values)
+        self.errors = self._errors(x)
         self._slope = self._jacobian(x)
         self._residual = self._residuals(x)
 
@@ -76,7 +77,7 @@ class Fit:
             )
             # The slope barely changes between folds, so it is not worked out again.
             x = self._solve(self._x, self._rows(apart), lambda _: self._slope)
-            errors[tested] = problem.errors(self._values(x))[tested]
+            errors[tested] = self._errors(x)[tested]
         return errors
 
     def _solve(self, x: Array, rows: Array | slice, slope: Callable[[Array], Array]) -> Array:
@@ -100,12 +101,20 @@ class Fit:
         return {**self._prior, **fitted}
 
     def _typical(self, x: Array) -> float:
-        errors = self._problem.errors(self._values(x))
-        return max(float(np.median(np.linalg.norm(errors, axis=1))), _FINEST)
+        return max(float(np.median(np.linalg.norm(self._errors(x), axis=1))), _FINEST)
+
+    def _errors(self, x: Array) -> Array:
+        """Each round of reweighting starts with the point and the slope that the last ended on."""
+        key = np.round(x, 12).tobytes()
+        if key not in self._known:
+            if len(self._known) > 3 * len(x):
+                del self._known[next(iter(self._known))]
+            self._known[key] = self._problem.errors(self._values(x))
+        return self._known[key]
 
     def _residuals(self, x: Array) -> Array:
         """Return residuals whose squares sum to a soft-L1 loss on each sub-path, and the prior."""
-        errors = self._problem.errors(self._values(x)) / self._noise
+        errors = self._errors(x) / self._noise
         softening = np.sqrt(2 / (1 + np.sqrt(1 + np.sum(errors * errors, axis=1))))
         return np.concatenate([(errors * (self._weight * softening)[:, None]).ravel(), x])
 

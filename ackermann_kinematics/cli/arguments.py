@@ -57,8 +57,9 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             metavar='FILE',
             help='the ROS parameter file that the nodes take',
         )
-        add('-p', action='append', default=[], dest='overrides', metavar='NAME:=VALUE',
-            help='set a parameter, over the file or in place of it')  # fmt: skip
+        override = add('-p', action='append', default=[], dest='overrides', metavar='NAME:=VALUE',
+                       help='set a parameter, over the file or in place of it')  # fmt: skip
+        setattr(override, 'completer', lambda **_: PARAMETERS.keys())  # noqa: B010
         add('--namespace', metavar='NAME', help='which car, in a file that describes several')
         if bags:
             add('bag', type=Path, nargs=None if bags == '1' else bags, metavar='BAG',

@@ -67,5 +67,6 @@ def run(arguments: Namespace) -> None:
         warn(
             'offset',
             "Nav2's planners take base_frame to be abreast of the turning centre; "
-            f'base_offset is not {settings.geometry.pivot:g}',
+            "make a link there the URDF's root and run `ackermann init` again, "
+            f'so that base_offset is {settings.geometry.pivot:g}',
         )

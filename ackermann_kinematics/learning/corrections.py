@@ -36,11 +36,22 @@ class Corrections:
                     corrected.add(child)
         return self._sample(corrected) if corrected else None
 
-    def _sample(self, corrected: set[str]) -> tuple[int | None, tuple[float, ...]] | None:
+    @property
+    def missing(self) -> str:
+        """Where the chain of frames is broken, if it is."""
+        top = self._chain()[1]
+        return '' if top == self._parent else f'no transform leads from {self._parent} to {top}'
+
+    def _chain(self) -> tuple[dict[str, Link], str]:
+        """Return the links from the child upwards, and the frame at which they end."""
         chain, frame = dict[str, Link](), self._child
         while frame != self._parent and frame in self._links and frame not in chain:
             chain[frame] = self._links[frame]
             frame = chain[frame][0]
+        return chain, frame
+
+    def _sample(self, corrected: set[str]) -> tuple[int | None, tuple[float, ...]] | None:
+        chain, frame = self._chain()
         if frame != self._parent or not (changed := corrected & chain.keys()):
             return None
         # A localiser stamps its link in the future. The pose is as of the odometry's latest.

@@ -142,7 +142,8 @@ class BaseNode(Node):  # type: ignore[misc]
         self._reviews += 1
         if self._reviews % REVIEWS_A_SECOND == 0:
             self._review_outputs()
-            self._diagnose()
+            if self._diagnostics.get_subscription_count():
+                self._diagnose()
 
     def _review_outputs(self) -> None:
         self.unheard = []

@@ -47,16 +47,17 @@ class CalibrationNode(BaseNode):
         feedback = Feedback(
             self.settings, learner.sensors, self.time.stamp, lambda kind, text: None
         )
-        listen_to_feedback(self, feedback)
+        self._travel = listen_to_feedback(self, feedback)['speed']
         self._corrections = Corrections(name, self.settings.odom_frame) if ':' in name else None
         listen_to_imu(self, feedback, self._hear_transforms)
+        self._poses = None
         if self._corrections:
             self.listen('/tf', {messages.TF: self._hear_transforms}, raw=False)
         elif name != 'imu':
             takers: dict[str, Callable[[Any], None]] = dict.fromkeys(
                 references.TYPES, self._hear_pose
             )
-            self.listen(name, takers, raw=False)
+            self._poses = self.listen(name, takers, raw=False)
 
     def review(self) -> None:
         super().review()
@@ -82,6 +83,12 @@ class CalibrationNode(BaseNode):
         }
         if self._unsaved:
             return WARN, self._unsaved, values
+        if self._travel.silent:
+            return WARN, f'not learning: {self._travel.state}', values
+        if self._corrections and (missing := self._corrections.missing):
+            return WARN, f'not learning: {missing}', values
+        if self._poses and (self._poses.fault or not self.count_publishers(self._poses.topic)):
+            return WARN, f'not learning: {self._poses.state}', values
         if memory.driven - memory.referenced_at > 20:
             return WARN, 'not learning: the reference is absent, or adds nothing to odom', values
         return (
@@ -115,7 +122,9 @@ class CalibrationNode(BaseNode):
     def _publish(self) -> None:
         learner = self._learner
         self._courier.send(learner.learnt)
-        self.get_logger().info(f'learnt new terms; the drift is now {learner.drift:.2f}%')
+        main = ('speed_gain', 'steering_gain', 'steering_offset')
+        terms = ', '.join(f'{name} {learner.settings[name]:.4g}' for name in main)
+        self.get_logger().info(f'learnt new terms: {terms}; the drift is now {learner.drift:.2f}%')
         try:
             learnt_file.save(self._path, self.settings, learner.learnt)
             self._unsaved = ''

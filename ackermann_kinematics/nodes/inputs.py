@@ -73,7 +73,8 @@ class Input:
             return f'no publisher on {self.topic}'
         if self.silent:
             return f'{self.topic} has a publisher, but no messages'
-        return f'receiving {self._choice[0]}, {"reliable" if self._choice[1] else "best effort"}'
+        delivery = 'reliable' if self._choice[1] else 'best effort'
+        return f'{self.topic} brings {self._choice[0]}, {delivery}'
 
     def offers(self) -> list[tuple[str, bool]]:
         """Return each publisher's type, and whether it is reliable."""

@@ -37,7 +37,7 @@ def tf_filter() -> int:
 
 
 def calibration() -> int:
-    """Learns the car as it drives. bringup.launch.py starts it when given learn:=REFERENCE."""
+    """Learns the car as it drives, from the reference in `learn`, and keeps `learnt_file`."""
     # The matrices are small, and more threads would only take cores from the other nodes.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     return _run('calibration', 'CalibrationNode')

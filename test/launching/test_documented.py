@@ -38,6 +38,16 @@ def test_each_documented_bringup_starts_its_nodes(ros, words):
     assert launch.poll() is None
 
 
+@pytest.mark.parametrize('page', ['docs/learning.md', 'docs/bringup.md'])
+def test_the_documented_drives_of_the_simulator(ros, page):
+    manual.write_files(ros.folder)
+    ros.run(*manual.commands(ROOT / 'README.md', *LAUNCH)[0])
+    ros.run(*documented('ros2', 'run')[-1])
+    ros.run(*manual.commands(ROOT / page, 'ros2', 'topic', 'pub')[0])
+    heard = ros.listen(Odometry, '/ground_truth')
+    assert ros.until(lambda: heard and heard[-1].twist.twist.angular.z > 0.09)
+
+
 def test_the_documented_replay(ros, ackermann):
     pytest.importorskip('rosbags')
     manual.write_files(ros.folder)

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 from ackermann_msgs.msg import AckermannDriveStamped
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 from tf2_msgs.msg import TFMessage
@@ -61,6 +62,8 @@ def test_a_car_gets_better_as_it_drives_and_starts_better_next_time(ros, tmp_pat
     launch = ros.launch('bringup', home, **words)
     driver = Driver(ros, localises=False)
     assert driver.error() > 0.05
+    statuses = ros.listen(DiagnosticArray, '/diagnostics')
+    ros.until(lambda: any('from map to odom' in array.status[0].message for array in statuses))
 
     driver = Driver(ros, localises=True)
     ros.until(lambda: list(tmp_path.glob('home/**/*.car.yaml')), driver.step, patience=180)

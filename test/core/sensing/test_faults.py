@@ -11,7 +11,7 @@ from ackermann_kinematics.core import AckermannError, Odometry, Settings
 from ackermann_kinematics.core.config.groups import FAULTS
 from ackermann_kinematics.core.sensing.timeline import BootClock
 from support import lying
-from support.cars import CAR, NAMES, REAR, SECOND, STEERING, Rig, joints
+from support.cars import CAR, NAMES, REAR, SECOND, STEERING, Rig, columns, joints
 
 
 @pytest.mark.parametrize('seed', range(len(FAULTS)), ids=FAULTS)
@@ -69,6 +69,23 @@ def exchanged(one, other):
 )
 def test_wrong_wiring_is_named_within_ten_seconds(change, words):
     assert words in ' '.join(weave(Rig(), 10, change).reports)
+
+
+@pytest.mark.parametrize('period', [0.3, 0.7, 1.1, 2.3])
+@pytest.mark.parametrize('gyro', [False, True])
+def test_a_car_that_shuffles_on_the_spot_raises_no_alarm(period, gyro):
+    rig, turned, gauss = Rig(use_imu=gyro), np.zeros(4), random.Random(0).gauss
+    for step in range(2000):
+        time = step / 50
+        speed = 0.2 * math.sin(math.tau * time / period) + 0.02
+        steering = 0.45 * math.tanh(3 * math.sin(math.tau * time / period - 2) + 1)
+        _, angles, rates = columns(0, steering=steering + gauss(0, 0.003), speed=speed)
+        turned += np.array(rates) / 50
+        rig.sensors.add_gyro(
+            round((100 + time) * SECOND), speed * math.tan(steering) + gauss(0, 0.002)
+        )
+        rig.send(time, NAMES, [*angles[:2], *turned[2:]], rates)
+    assert rig.reports == []
 
 
 def test_a_sensor_is_taken_back_once_it_agrees_and_the_pose_never_jumps():

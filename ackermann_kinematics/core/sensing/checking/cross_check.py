@@ -117,7 +117,12 @@ class CrossCheck:
 
     def _judge(self, said: Testimony, found: Findings, moving: bool) -> None:
         records, choice = self._records, said.hearing.choice
-        mistakes = dict(wiring.mistakes(said, self.left_out)) if moving else {}
+        # A car that shuffles to and fro can turn either way, whatever its mean steering.
+        steady = all(
+            0 <= wheel.speed * rolled * said.duration <= 3 * rolled * rolled
+            for wheel, rolled in said.hearing.rolled.items()
+        )
+        mistakes = dict(wiring.mistakes(said, self.left_out)) if moving and steady else {}
         travel.judge(said, records, found)
         # While the travel is in doubt, so is every turn that is worked out from it.
         doubted = [w for w in (*choice.wheels, *choice.pair) if w in found.charges]
