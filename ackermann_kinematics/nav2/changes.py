@@ -78,7 +78,7 @@ class Changes:
             'reverse_penalty': 3.0,
             # Its first step is free in either direction, and a change of mind should cost more.
             'change_penalty': 0.5,
-            'lookup_table_size': round(min(20.0, 12 * self.radius), 1),
+            'lookup_table_size': round(min(20.0, (12 if self.reverse else 5) * self.radius), 1),
         }
 
     @property
