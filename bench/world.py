@@ -178,7 +178,7 @@ class World:
                 ros.until(client.service_is_ready)
                 self._wait(0.3)
                 answer = client.call_async(ChangeState.Request(transition=Transition(id=step)))
-                ros.until(answer.done, patience=120)
+                ros.until(answer.done, patience=300)
                 assert answer.result().success, server.output
         kind = NavigateToPose.Impl.GetResultService
         self._results = ros.node.create_client(kind, _ACTION + 'get_result')

@@ -115,10 +115,11 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
         bound('controller_server', f'{slot}.', path_handling(changes), {})
     section, held = server('controller_server', {})
     for key, value in held.items():
-        # A car cannot turn on the spot, so it must have the place and the heading together.
+        # A car cannot turn on the spot, so it must have the place and the heading together. One
+        # that cannot reverse could never come back to the place, so passing through it counts.
         if value == 'nav2_controller::SimpleGoalChecker':
             assign(section, key, 'nav2_controller::StoppedGoalChecker')
-            assign(section, key.removesuffix('plugin') + 'stateful', False)
+            assign(section, key.removesuffix('plugin') + 'stateful', not changes.reverse)
     # A server that is late to answer would set off a recovery, which drives backwards.
     bound('bt_navigator', '', {'default_server_timeout': 500}, {})
     server('bt_navigator', {key: str(folder / f'{name}.xml') for key, name in TREES.items()})

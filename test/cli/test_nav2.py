@@ -168,6 +168,8 @@ def test_a_car_with_weak_brakes_sees_far_enough_and_must_have_stopped(nav2):
     assert controller['FollowPath.GoalCritic.threshold_to_consider'] > braking
     assert controller['FollowPath.temperature'] < 0.1
     assert 'Stopped' in controller['goal.plugin'] and controller['goal.stateful'] is False
+    one_way = nav2('jazzy', '--base', 'base.yaml', max_reverse_speed=0)
+    assert one_way['controller_server']['goal.stateful'] is True
 
 
 def test_a_plan_is_kept_while_it_is_valid_and_made_afresh_after_a_recovery(nav2):
@@ -234,7 +236,7 @@ def test_a_bad_base(ackermann, text, cause):
 
 PACKAGES = {
     'amcl': 'nav2_amcl',
-    'bt_navigator': 'nav2_bt_navigator',
+    'bt_navigator': 'nav2_bt_navigator nav2_behavior_tree',
     'controller_server': 'nav2_controller nav2_dwb_controller/nav_2d_utils',
     'planner_server': 'nav2_planner nav2_smac_planner',
     'local_costmap': 'nav2_costmap_2d',
