@@ -22,7 +22,7 @@ class WallClock:
 
     def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
         """Call back regularly. Return a function that starts the period afresh."""
-        restart: Callable[[], None] = self._timer(period, callback).reset
+        restart: Callable[[], None] = self._timer(period, callback).handle.reset_timer
         return restart
 
 

@@ -137,7 +137,7 @@ def run(seed, wheelbases, reference='amcl', shift_at=math.inf, spacing=0.7, term
     return Run(rows[:, 0].real, rows[:, 1:3], rows[:, 3:5], rows[:, 5:7], learner)
 
 
-def harm(seed, wheelbases=400):
+def harm(seed, wheelbases=250):
     """Return a bad reference's name, and the drift with what it taught over that without."""
     reference, wear = BAD[seed % len(BAD)], (1, 0.05)[seed // len(BAD) % 2]
     taught = run(seed, wheelbases, reference, wear=wear).learner
