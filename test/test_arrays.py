@@ -87,6 +87,8 @@ def test_odometry_agrees_with_the_estimator_on_real_logs(logs, name):
     settings = read_settings(logs / name / 'vehicle.yaml').changed(TERMS | SLIP)
     with Bag(logs / name / 'drive') as bag:
         time, _, speed, steering, *_ = record(bag, settings, '', Topics()).readings
+    # A coarse encoder's lone zeros, given as speeds, would be bridged by the estimator alone.
+    speed = np.convolve(speed, np.ones(5) / 5, 'same')
     odometry = Odometry(settings)
     for row in zip(np.round(time * SECOND).astype(int).tolist(), speed, steering):
         odometry.sensors.add_steering(row[0], row[2])

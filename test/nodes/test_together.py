@@ -118,7 +118,7 @@ def test_a_calibrated_file_loads_as_a_whole_into_running_nodes(ros):
         load = ros.run('ros2', 'param', 'load', '--no-daemon', '--spin-time', '5', name, file)
         assert load.wait(60) == 0, load.output
         assert load.output.count('successful') == len(SMALL | terms), load.output
-    assert ros.says('imu')
+    ros.until(lambda: ros.node.count_subscribers('imu'))
     heard, publisher = ros.listen(JointState, 'joint_commands'), ros.commander(Twist)
     ros.until(
         lambda: heard and heard[-1].velocity[2] == approx(1 / 1.25 / 0.05),
