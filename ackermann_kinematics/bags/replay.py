@@ -88,9 +88,8 @@ def tum_sink(file: TextIO) -> Sink:
 
     def write(estimate: Estimate) -> None:
         stamp, x, y, yaw = estimate[:4]
-        file.write(
-            _TUM_LINE % (*divmod(stamp, SECOND), x, y, math.sin(yaw / 2), math.cos(yaw / 2))
-        )
+        z, w = math.sin(yaw * 0.5), math.cos(yaw * 0.5)
+        file.write(_TUM_LINE % (stamp // SECOND, stamp % SECOND, x, y, z, w))
 
     return write
 

@@ -1,5 +1,6 @@
 """The `ackermann` command. A subcommand's module is imported only when it runs."""
 
+import gc
 import importlib
 import os
 import signal
@@ -18,6 +19,8 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors='replace')  # type: ignore[union-attr]
         # Exiting by an exception lets half-written outputs be removed.
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        # A bag's messages pass by in their millions, and none of them forms a cycle.
+        gc.set_threshold(50_000)
         # The matrices here are small, and threads only slow them down.
         os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     try:

@@ -113,7 +113,7 @@ class Odometry:
         self._position = complex(x, y)
 
     def _integrate(self, interval: Interval) -> None:
-        stamp, duration = interval[:2]
+        stamp, duration = interval[0], interval[1]
         speed, lateral_speed, yaw_rate, slip_angle, self.curvature, gyro_share = self._model(
             interval
         )
@@ -140,7 +140,10 @@ class Odometry:
             if not (interval.irregular or self._irregular):
                 self._twist.add(forward, sideways, turn, span)
             # Half a period of credit lets feedback at exactly the limit through, jitter and all.
-            self._due = max(min(self._due, stamp), stamp - self._period // 2) + self._period
+            due, earliest = self._due, stamp - self._period // 2
+            self._due = (
+                earliest if due < earliest else due if due < stamp else stamp
+            ) + self._period
         else:
             self._twist.start(speed, lateral_speed, yaw_rate)
             span, self._due = 0.0, stamp + self._period
@@ -163,10 +166,12 @@ class Odometry:
         if self._with_covariance:
             variances = self._widen(span, forward, turn, gyro_share)
             covariance = self._uncertainty.covariance()
-        self.estimate = estimate = Estimate(
+        values = (
             stamp, position.real, position.imag, yaw, speed, lateral_speed, yaw_rate,
             slip_angle if speed else 0.0, covariance, variances,
         )  # fmt: skip
+        # A named tuple's own constructor is a Python function, and costs twice as much.
+        self.estimate = estimate = tuple.__new__(Estimate, values)
         self._on_estimate(estimate)
 
     def _widen(

@@ -30,19 +30,18 @@ class Twist:
         self._last = raw, span
         surprise = (raw - last) * (span if span < last_span else last_span)
         before, self._surprise = self._surprise, surprise
-        rough = min(abs(before), abs(surprise)) if before * surprise < 0 else 0.0
         if forward:
             self._still = 0.0
             self._roughness *= _MEMORY / (_MEMORY + span)
         else:
             self._still += span
-        if rough > self._roughness:
-            self._roughness = rough
-        speed, reach = abs(self.value[0]), _SMOOTHING * self._roughness
+        if before * surprise < -self._roughness * self._roughness:
+            self._roughness = max(min(abs(before), abs(surprise)), self._roughness)
+        reach = _SMOOTHING * self._roughness
         # Where the travel is fine, or the next step is overdue, there is nothing to smooth.
         # A tricycle that turns on the spot travels only with its steered wheel.
         fine = 4 * reach <= abs(forward) or 4 * reach <= abs(turn) * self._lever
-        if fine or self._still * speed > 0.75 * reach or self._still > 2:
+        if fine or self._still * (speed := abs(self.value[0])) > 0.75 * reach or self._still > 2:
             self.value = self._first = raw, sideways / span, turn / span
             return
         lag = min(reach / (max(speed, abs(self._first[0])) + 1e-9), _LONGEST_LAG)

@@ -109,4 +109,5 @@ class MotionModel:
             gradient = terms.rear_slip_gradient + terms.rear_slip_progression * abs(lateral)
             slip_angle = maths.clip(gradient * lateral, -1.0, 1.0)
             lateral_speed = -abs(speed) * maths.tan(slip_angle)
-        return Motion(speed, lateral_speed, yaw_rate, slip_angle, curvature, gyro_share)
+        values = speed, lateral_speed, yaw_rate, slip_angle, curvature, gyro_share
+        return tuple.__new__(Motion, values)

@@ -132,7 +132,8 @@ class Sensors:
         if layout.publisher.is_blank(positions) and stamp >= (self.stamp or 0):
             return
         layout.feed(time, positions, velocities)
-        self._notice()
+        if self._awaited:
+            self._notice()
         if layout.angles:
             self._steer(time if stamped else None, time)
         self._roll(time, stamp)
@@ -206,11 +207,9 @@ class Sensors:
             )
         else:
             speed = distance / len(choice.wheels) / duration
-            self._usual += (
-                (min(duration, 4 * self._usual + _GAP) - self._usual) * 0.1
-                if self._usual
-                else duration
-            )
+            usual = self._usual or duration
+            longest = 4 * usual + _GAP
+            self._usual = usual + ((duration if duration < longest else longest) - usual) * 0.1
         if self._direction:
             speed = self._direction * abs(speed)
         steering, gyro, wheel_turn = self._steering.mean(start, time), NO_GYRO, 0.0
@@ -226,12 +225,11 @@ class Sensors:
             wheel_turn = (right - left) / (2 * choice.pair[0].mount.axle.half * duration)
         self._marks = [(wheel.total, wheel.time) for wheel in self._wheels]
         self._time, self.stamp = time, stamp
-        self._on_interval(
-            Interval(
-                stamp, duration, speed, steering, choice.place, gyro if choice.gyro else NO_GYRO,
-                blind, wheel_turn, irregular or gap,
-            )
+        values = (
+            stamp, duration, speed, steering, choice.place, gyro if choice.gyro else NO_GYRO,
+            blind, wheel_turn, irregular or gap,
         )  # fmt: skip
+        self._on_interval(tuple.__new__(Interval, values))
         self.steering_age += duration
         if time >= self._due:
             self._review(time)

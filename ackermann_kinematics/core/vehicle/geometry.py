@@ -193,10 +193,11 @@ class Geometry:
     def steering_from_wheel(self, angle: float, side: int, axle: Axle | None = None) -> float:
         """Return the steering angle at which a steered wheel stands at `angle`."""
         axle = axle or self.steered
-        way = math.copysign(1.0, axle.x)
+        x, half, _ = axle
+        way = -1.0 if x < 0 else 1.0
         if self.ackermann_factor == 1:
             slope = way * math.tan(angle)
-            return math.atan2(slope * self.lever, way * axle.x + side * axle.half * slope)
+            return math.atan2(slope * self.lever, way * x + side * half * slope)
         if way * angle < 0:
             return -self.steering_from_wheel(-angle, -side, axle)
 

@@ -30,18 +30,18 @@ class Angle(Tracker):
             if not math.tau - self._widest < abs(value) < math.tau + self._widest:
                 return self._refuse(value)
             value -= math.copysign(math.tau, value)
-        before = self.slope
+        before, last = self.slope, self.time
         if value != self.value:
-            if self.time == NEVER:
+            if last == NEVER:
                 self.moved = 1
             else:
                 self.moved = 2
                 self._count(value - self.value)
             self.value, self.slope = value, self.mount.slope(self._geometry, value)
-        if time > self.time != NEVER:
-            self.total += (before + self.slope) * 0.5e-9 * (time - self.time)
-        if time > self.time:
+        if time > last:
             self.time = time
+            if last != NEVER:
+                self.total += (before + self.slope) * 0.5e-9 * (time - last)
         self.samples += 1
         return None
 

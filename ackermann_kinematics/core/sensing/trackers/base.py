@@ -32,9 +32,10 @@ class Tracker:
     def _count(self, change: float) -> None:
         """Note that the reading has changed."""
         self.changes += 1
-        self.reversals += change * self._last_change < 0
+        if change * self._last_change < 0:
+            self.reversals += 1
         self._last_change = change
-        if 1e-9 < abs(change) < self.finest:
+        if -self.finest < change < self.finest and abs(change) > 1e-9:
             self.finest = abs(change)
 
 

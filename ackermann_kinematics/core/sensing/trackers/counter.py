@@ -75,9 +75,11 @@ class Counter(Rolling):
             step = self._explain(value, step, duration, expected, speed)
         if raw:
             if not self._doubt:
-                size, change = abs(step), abs(step - self._last_step)
-                if 1e-9 < (size := change if 1e-9 < change < size else size) < self.finest:
-                    self.finest = size
+                finest, change = self.finest, step - self._last_step
+                if -finest < change < finest or -finest < step < finest:
+                    sizes = abs(step), abs(change)
+                    if (size := sizes[1] if 1e-9 < sizes[1] < sizes[0] else sizes[0]) > 1e-9:
+                        self.finest = min(size, finest)
                 self._last_step, self._last_wait = step, self._still
             self.value, self.moved, self._still = value, 2, 0.0
             self.changes += 1
@@ -89,13 +91,11 @@ class Counter(Rolling):
                 self._rolled * kept + step,
                 self._seconds * kept + duration,
             )
-            self._usual += (
-                (min(duration, 5 * self._usual + 0.02) - self._usual) * 0.1
-                if self._usual
-                else duration
-            )
+            usual = self._usual or duration
+            longest = 5 * usual + 0.02
+            self._usual = usual + ((duration if duration < longest else longest) - usual) * 0.1
         self.speed = self._rolled / self._seconds if speed is None else speed
-        if abs(self.speed) > self._top_speed:
+        if not -self._top_speed <= self.speed <= self._top_speed:
             self._top_speed = abs(self.speed)
 
     def _explain(

@@ -18,7 +18,7 @@ class Signal:
         samples = self._samples
         if time is None:
             time = NEVER
-        while samples and (samples[-1][0] >= time or samples[-1][0] == NEVER):
+        while samples and not NEVER < samples[-1][0] < time:
             samples.pop()
         samples.append((time, value))
 

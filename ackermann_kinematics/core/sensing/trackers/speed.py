@@ -42,7 +42,7 @@ class Speed(Rolling):
         else:
             if self._doubted:
                 before = self._settle(speed, *self._doubted)
-            elif speed == before or (speed and abs(speed - before) < 0.5):
+            elif speed == before or (speed and -0.5 < speed - before < 0.5):
                 self._steady += 1
             elif self._steady > 2 and duration < _BRIEF and self._surprising(speed, duration):
                 self._doubted = speed, duration
