@@ -180,6 +180,9 @@ def _wins(fit: Calibration, lesson: Lesson) -> bool:
     """The terms in force have an edge on the driving that they were fitted on. So a fit also wins
     by doing better on the rest, which neither has seen.
     """
+    # Turns to one side cannot tell the steering's gain from its offset well enough to use.
+    if 'turns' in fit.coverage.shown and 'both ways' not in fit.coverage.shown:
+        return False
     before, after = fit.drifts
     beyond_luck = after < before * (1 - _LUCK / math.sqrt(lesson.wheelbases))
     if after > _GOOD:

@@ -19,3 +19,8 @@ def test_a_bad_reference_does_no_harm(seed):
 @pytest.mark.parametrize(('seed', 'wheelbases'), [(2, 30), (7, 60), (8, 60)])
 def test_a_noisy_localiser_does_not_spoil_a_good_calibration(seed, wheelbases):
     assert not schooling.run(seed, wheelbases, wear=0.05).learner.learnt
+
+
+def test_circling_one_way_does_not_spoil_a_good_car():
+    reference, ratio = schooling.harm(1118)
+    assert reference == 'circle' and ratio < 1.1
