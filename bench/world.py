@@ -128,7 +128,7 @@ class World:
         target.header.frame_id = 'map'
         target.pose.position.x, target.pose.position.y = map(float, goal[:2])
         _orient(target.pose.orientation, goal[2])
-        self.trail, self.plans, self._plan = [], [], None
+        self.trail, self._plan = [], None
         before, began = self._recoveries(), time.monotonic()
         assert ros.call(impl.SendGoalService, _ACTION + 'send_goal', request).accepted
         result = self._results.call_async(impl.GetResultService.Request(goal_id=request.goal_id))
@@ -233,7 +233,6 @@ class World:
             self._steering = command.drive.steering_angle
         for plan in self._take('plan'):
             points = np.array([complex(p.pose.position.x, p.pose.position.y) for p in plan.poses])
-            self.plans.append(points)
             self._plan = np.r_[points, np.linspace(points[:-1], points[1:], 8).ravel()]
         place, yaw = self._on_map(self._true)
         error = 0.0 if self._plan is None else abs(self._plan - place).min()
