@@ -47,7 +47,7 @@ def test_arguments_outrank_the_file_and_stay_in_their_own_include(ros):
     launch = ros.run('ros2', 'launch', 'my.launch.py', *given)
     speeds = top_speed(ros, 'a/', 'a_only'), top_speed(ros, 'b/'), top_speed(ros)
     assert speeds == approx((0.5, 3, 3))
-    assert 'afterwards unset' in launch.output
+    ros.logs(launch, 'afterwards unset')
 
 
 @pytest.mark.parametrize(

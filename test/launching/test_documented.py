@@ -79,7 +79,7 @@ def test_the_readmes_first_drive_and_the_list_of_topics(ros):
     for words in documented('ros2', 'topic', 'echo'):
         # Its daemon would outlive the test.
         echo = ros.run(*words, '--no-daemon', '--spin-time', '5', env={'PYTHONUNBUFFERED': '1'})
-        ros.until(lambda echo=echo: '---' in echo.output)
+        ros.logs(echo, '---')
 
     listed = (ROOT / 'docs/parameters.md').read_text('utf-8')
     for node in ('ackermann_command', 'ackermann_odometry'):

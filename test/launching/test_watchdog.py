@@ -51,7 +51,7 @@ def test_a_killed_or_frozen_node_ends_in_zero_speed_with_the_steering_held(ros, 
 def test_a_stop_outlasts_a_launch_that_another_node_brought_down(ros):
     first = bring_up(ros)
     bumper = ros.publisher(Bool, 'stop')
-    ros.until(lambda: 'tightest turn' in first.output)
+    ros.logs(first, 'tightest turn')
     heard = ros.listen(DiagnosticArray, '/diagnostics')
 
     def stopped():
@@ -64,6 +64,6 @@ def test_a_stop_outlasts_a_launch_that_another_node_brought_down(ros):
     first.child('odometry_node').kill()
     ros.until(lambda: first.poll() is not None)
     second = bring_up(ros)
-    ros.until(lambda: 'tightest turn' in second.output)
+    ros.logs(second, 'tightest turn')
     heard.clear()
     ros.until(stopped)

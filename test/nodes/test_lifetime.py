@@ -65,7 +65,7 @@ def test_a_parameter_file_as_windows_saves_it(ros):
     ros.until(
         lambda: heard and heard[-1].velocity[2] == approx(20), lambda: commands.publish(drive(1))
     )
-    assert 'other_node_rate' in node.output
+    ros.logs(node, 'other_node_rate')
 
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM])

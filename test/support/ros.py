@@ -240,6 +240,10 @@ class Ros(ExitStack):
             lambda: next((a.status[0] for a in heard if text in a.status[0].message), None), repeat
         )
 
+    def logs(self, process, text):
+        """Wait for `text` in the output of a running process, which may trail its messages."""
+        self.until(lambda: text in process.output)
+
     def call(self, kind, service, request):
         client = self.node.create_client(kind, service)
         self.until(client.service_is_ready)
