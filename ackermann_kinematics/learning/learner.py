@@ -1,15 +1,17 @@
-"""Decides when to refit, and whether a fit may change the car."""
+"""Decides when to refit, and on which driving."""
 
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ..calibration.coverage import coverage
 from ..calibration.drive import Drive
 from ..calibration.problem import Problem, drift
 from ..calibration.procedure import Calibration, calibrate
 from ..calibration.terms import Values
 from ..core import AckermannError, Settings
 from ..core.sensing.sensors import Sensors
+from .adoption import FAIR, GOOD, safe_terms, wins
 from .memory import Memory
 
 _FIRST_FIT = 12.0
@@ -23,13 +25,8 @@ _GROWTH = 1.0
 _NEWS = 0.05
 """When the reference ends, a refit is worth it for this share of new driving."""
 
-_LUCK = 2.4
-"""Noise alone can lower the kept-out drift by a share of this ÷ √(wheelbases driven)."""
-
-_CLEARLY, _TOLERATED = 0.5, 1.1
-_GOOD, _FAIR = 6.0, 12.0
-"""Percentages of drift. Above the first a fit must halve the drift, and above the second the
-reference is more likely wrong than the car."""
+_KINDS = frozenset({'turns', 'both ways', 'sliding'})
+"""When one of these is first driven there is much to learn, so the refits come quickly again."""
 
 
 class Lesson(NamedTuple):
@@ -46,10 +43,10 @@ class Lesson(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """A fit or why there is none, whether to adopt it, and which driving to forget."""
+    """A fit or why there is none, the terms to adopt if any, and which driving to forget."""
 
     fit: Calibration | str
-    better: bool = False
+    terms: dict[str, Any] | None = None
     outdated: tuple[float, float] = 0.0, 0.0
 
 
@@ -73,7 +70,8 @@ class Learner:
         """In percent, of the terms in force, at the last fit."""
         self.advice = 'drive, turning both ways and at several speeds'
         self._mount: Values = {}
-        self._fitted_at = self._checked_at = self._adopted_at = 0.0
+        self._fitted_at = self._checked_at = self._adopted_at = self._novel_at = 0.0
+        self._kinds = frozenset[str]()
         self._due, self._patience, self._held = _FIRST_FIT, 1.0, 0.0
         self._changed_at: float | None = None
 
@@ -92,14 +90,17 @@ class Learner:
         if seen < min(self._checked_at + _CHECK, self._due) and not ended:
             return None
         self._checked_at = seen
-        if self._changed_at is None and not ended and self._has_changed():
+        if kinds := self._new_kinds():
+            self._kinds |= kinds
+            self._novel_at, self._patience, self._due = max(seen - _CHECK, 0.0), 1.0, seen
+        elif self._changed_at is None and not ended and self._has_changed():
             self._changed_at = seen - _CHECK
             self._due = max(self._due, seen + _WINDOW)
         since = self._changed_at or 0.0
         if not ended and seen < self._due and not (since and memory.held(since) >= _WINDOW):
             return None
         self._fitted_at, self._held, self._changed_at = seen, memory.held(), None
-        self._due = seen + max(_FIRST_FIT, _GROWTH * self._patience * self._held)
+        self._due = self._next_fit()
         if not (drive := memory.drive()):
             return None
         unseen = (seen - self._adopted_at) / self._held if self._adopted_at else 1.0
@@ -112,12 +113,14 @@ class Learner:
             # The car has changed only if no one set of terms explains both the old and the new.
             both = self.settings.changed({} if isinstance(whole, str) else whole.changes)
             recent = _fit(lesson.recent, both)
-            if isinstance(recent, str) or min(recent.drifts) > _GOOD:
+            if isinstance(recent, str) or min(recent.drifts) > GOOD:
                 # Nothing explains the recent driving, so the reference was lost during it.
                 return Verdict(recent, outdated=(lesson.since, math.inf))
             if _far_worse(*recent.drifts):
-                return Verdict(recent, True, (0.0, lesson.since))
-        return Verdict(whole, not isinstance(whole, str) and _wins(whole, lesson))
+                return Verdict(recent, safe_terms(recent, self.settings), (0.0, lesson.since))
+        if isinstance(whole, str) or not wins(whole, lesson.wheelbases, lesson.unseen):
+            return Verdict(whole)
+        return Verdict(whole, safe_terms(whole, self.settings))
 
     def conclude(self, verdict: Verdict) -> bool:
         """Act on a verdict, and return whether the terms have changed."""
@@ -129,17 +132,27 @@ class Learner:
         hints = (finding.advice for finding in fit.findings.values() if finding.advice)
         self.advice = '; '.join(dict.fromkeys(hints))
         before, after = fit.drifts
-        if verdict.better:
-            self.adopt(fit.fitted)
+        if verdict.terms:
+            self.adopt(verdict.terms)
             self.drift, self._mount, self._patience = after, fit.after, 1.0
             self._adopted_at = self._fitted_at
-            self._due = min(
-                self._due, self._fitted_at + max(_FIRST_FIT, _GROWTH * self.memory.held())
-            )
-        elif before < _FAIR:
+            self._due = min(self._due, self._next_fit())
+        elif before < FAIR:
             self.drift, self._mount = before, fit.before
-            self._patience = min(1.5 * self._patience, 8.0)
-        return verdict.better
+            if self._held > _WINDOW:
+                self._patience = min(1.5 * self._patience, 8.0)
+        return bool(verdict.terms)
+
+    def _next_fit(self) -> float:
+        known = min(self.memory.held(), self._fitted_at - self._novel_at)
+        return self._fitted_at + max(_FIRST_FIT, _GROWTH * self._patience * known)
+
+    def _new_kinds(self) -> frozenset[str]:
+        if self._kinds == _KINDS or not (drive := self.memory.drive()):
+            return frozenset()
+        terms = self.settings.calibration
+        shown = coverage([drive], terms.speed_gain, terms.steering_gain).shown
+        return (shown & _KINDS) - self._kinds
 
     def _has_changed(self) -> bool:
         """Return whether the latest driving drifts far more than what came before it."""
@@ -174,19 +187,3 @@ def _fit(drive: Drive, settings: Settings) -> Calibration | str:
         return calibrate([drive], settings)
     except AckermannError as error:
         return str(error)
-
-
-def _wins(fit: Calibration, lesson: Lesson) -> bool:
-    """The terms in force have an edge on the driving that they were fitted on. So a fit also wins
-    by doing better on the rest, which neither has seen.
-    """
-    # Turns to one side cannot tell the steering's gain from its offset well enough to use.
-    if 'turns' in fit.coverage.shown and 'both ways' not in fit.coverage.shown:
-        return False
-    before, after = fit.drifts
-    beyond_luck = after < before * (1 - _LUCK / math.sqrt(lesson.wheelbases))
-    if after > _GOOD:
-        return beyond_luck and after < min(_CLEARLY * before, _FAIR)
-    new = fit.problem.begins >= 1 - lesson.unseen
-    on_new = 0 < new.mean() < 1 and drift(fit.errors_after[new]) < drift(fit.errors_before[new])
-    return beyond_luck or (on_new and after < _TOLERATED * before)

@@ -24,7 +24,7 @@ class CalibrationNode(BaseNode):
     """Its own parameters are `learn`, which names the reference, and `learnt_file`."""
 
     def __init__(self) -> None:
-        os.nice(15)
+        os.nice(10)
         super().__init__('ackermann_calibration', own_parameters={'learn': '', 'learnt_file': ''})
         name, file = (self.get_parameter(key).value for key in ('learn', 'learnt_file'))
         if not name:

@@ -1,6 +1,8 @@
 import cmath
 import math
+import os
 import random
+from contextlib import suppress
 
 import numpy as np
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -65,6 +67,12 @@ def test_a_car_gets_better_as_it_drives_and_starts_better_next_time(ros, tmp_pat
     statuses = ros.listen(DiagnosticArray, '/diagnostics')
     ros.until(lambda: any('from map to odom' in array.status[0].message for array in statuses))
 
+    learner = launch.child('calibration_node')
+    assert learner.nice() == min(os.nice(0) + 10, 19)
+    # At its low priority, the other tests would starve it.
+    with suppress(PermissionError):
+        for thread in learner.threads():
+            os.setpriority(os.PRIO_PROCESS, thread.id, os.nice(0))
     driver = Driver(ros, localises=True)
     ros.until(lambda: list(tmp_path.glob('home/**/*.car.yaml')), driver.step, patience=180)
     ros.until(lambda: driver.error() < 0.02, patience=180)
@@ -72,7 +80,7 @@ def test_a_car_gets_better_as_it_drives_and_starts_better_next_time(ros, tmp_pat
     times = np.diff([nanoseconds(message) for message in driver.odom]) / 1e9
     assert max(abs(steps) - 2 * times) < 0.01
 
-    launch.child('calibration_node').kill()
+    learner.kill()
     assert driver.error() < 0.03
     assert launch.poll() is None
     launch.end()

@@ -24,3 +24,21 @@ def test_a_noisy_localiser_does_not_spoil_a_good_calibration(seed, wheelbases):
 def test_circling_one_way_does_not_spoil_a_good_car():
     reference, ratio = schooling.harm(1118)
     assert reference == 'circle' and ratio < 1.1
+
+
+def test_the_first_turns_after_a_long_straight_are_learnt_from_at_once():
+    reference, ratio = schooling.harm(1087)
+    assert reference == 'straight' and ratio < 0.5
+
+
+def test_straight_driving_corrects_the_distance_and_leaves_the_yaw_rate():
+    terms = schooling.run(1027, 100, 'only straight').learner.settings
+    assert terms['speed_gain'] > 1.04
+    assert terms['speed_gain'] * terms['steering_gain'] == pytest.approx(1, abs=1e-4)
+
+
+def test_laps_in_one_direction_teach_a_car_that_is_far_off():
+    run = schooling.run(1, 250, 'laps')
+    assert run.drift(run.learning, 150, 250) < run.drift(run.unlearnt, 150, 250) / 3
+    plain = schooling.run(1, 150, 'constant', terms=run.learner.learnt)
+    assert plain.drift(plain.learning, 0, 150) < plain.drift(plain.unlearnt, 0, 150) / 2

@@ -80,7 +80,9 @@ class Driven:
         self.start('joint_commands')
 
     def start(self, topic):
-        self.node = self.ros.start('command', remaps=[f'joint_commands:={topic}'])
+        # With so long a timeout, a stall of the test cannot pass for a stop.
+        remaps = [f'joint_commands:={topic}']
+        self.node = self.ros.start('command', remaps=remaps, command_timeout=60)
         self.heard = self.ros.listen(JointState, topic)
 
     def push(self):

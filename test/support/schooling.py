@@ -83,6 +83,7 @@ def run(seed, wheelbases, reference='amcl', shift_at=math.inf, spacing=0.7, term
         spell = step // (20 * RATE) % 3 == 1
         if reference in ('straight', 'circle') and driven < 0.8 * wheelbases:
             angle = 0.3 * (reference == 'circle')
+        angle = {'only straight': 0.0, 'laps': max(angle, 0.0)}.get(reference, angle)
         if not (reference == 'wall' and spell):
             pose = pose.advance(speed / RATE, math.tan(angle) / length)
         if reference == 'carried' and spell:
