@@ -58,7 +58,7 @@ class Commands:
         settings, steerer, roller = self._settings, self._steerer, self._roller
 
         def joint_angle(position: float) -> None:
-            self._steer(math.atan(steerer.slope(self._geometry, position)))
+            self._steer(math.atan(steerer.slope_reader(self._geometry)(position)))
 
         def joint_rate(rate: float) -> None:
             self._roll(

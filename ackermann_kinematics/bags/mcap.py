@@ -17,7 +17,9 @@ from .compression import unpack
 
 _MAGIC = b'\x89MCAP0\r\n'
 _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK, _MESSAGE_INDEX, _STATISTICS = 3, 4, 5, 6, 7, 11
-_RECORD, _MESSAGE_HEAD = Struct('<BQ'), Struct('<H4xQ')
+_HEAD = Struct('<BQH4xQ')
+"""A record's kind and length, and then a message's channel and time."""
+
 _BLOCK_BYTES = 1 << 20
 _time = itemgetter(0)
 
@@ -75,11 +77,11 @@ class Mcap:
         pending: list[Message] = []
         for block, following in zip(blocks, [b.earliest for b in blocks[1:]] + [2**64]):
             data = self._read(block)
-            for kind, start, end in _records(data):
-                if kind == _MESSAGE:
-                    key, time = _MESSAGE_HEAD.unpack_from(data, start)
-                    if key in wanted:
-                        pending.append((time, wanted[key], data[start + 22 : end]))
+            pending += [
+                (time, wanted[key], data[start + 22 : end])
+                for kind, start, end, key, time in _records(data)
+                if key in wanted and kind == _MESSAGE
+            ]
             pending.sort(key=_time)
             ready = bisect_right(pending, following, key=_time)
             yield from pending[:ready]
@@ -89,19 +91,19 @@ class Mcap:
         """Find the blocks, and read the definitions and counts that lie outside chunks."""
         file, blocks, end = self._file, self._blocks, len(_MAGIC)
         while file.seek(start := end) + 9 <= self._size:
-            head = file.read(23).ljust(23, b'\0')
-            kind, length = _RECORD.unpack_from(head)
+            head = file.read(_HEAD.size).ljust(_HEAD.size, b'\0')
+            kind, length, key, time = _HEAD.unpack(head)
             end = min(start + 9 + length, self._size)
             if kind == _MESSAGE:
                 last = blocks[-1] if blocks else None
                 if not last or last.chunk or start - last.start > _BLOCK_BYTES:
                     blocks.append(last := _Block(start, end, False))
                 last.end = end
-                last.earliest = min(last.earliest, _MESSAGE_HEAD.unpack_from(head, 9)[1])
+                last.earliest = min(last.earliest, time)
             elif kind == _CHUNK:
                 blocks.append(_Block(start + 9, end, True, unpack_from('<Q', head, 9)[0]))
             elif kind == _MESSAGE_INDEX and blocks and not self.damaged:
-                blocks[-1].channels.add(unpack_from('<H', head, 9)[0])
+                blocks[-1].channels.add(key)
             elif kind in (_SCHEMA, _CHANNEL, _STATISTICS) and end < self._size:
                 file.seek(start + 9)
                 self._note(kind, file.read(length))
@@ -113,9 +115,8 @@ class Mcap:
         counts = Counter[int]()
         for block in self._blocks:
             data, times = self._read(block), []
-            for kind, start, end in _records(data):
+            for kind, start, end, key, time in _records(data):
                 if kind == _MESSAGE:
-                    key, time = _MESSAGE_HEAD.unpack_from(data, start)
                     counts[key] += 1
                     times.append(time)
                 else:
@@ -146,17 +147,17 @@ class Mcap:
         return records
 
 
-def _records(data: bytes) -> Iterator[tuple[int, int, int]]:
-    """Yield the kind of each whole record, and where its body starts and ends."""
-    end, size = 0, len(data)
-    while end + 9 <= size:
-        kind, length = _RECORD.unpack_from(data, end)
+def _records(data: bytes) -> Iterator[tuple[int, int, int, int, int]]:
+    """Yield each whole record's kind, where its body starts and ends, and the rest of `_HEAD`."""
+    end, size, head, padded = 0, len(data), _HEAD.unpack_from, data + bytes(_HEAD.size)
+    while end < size:
+        kind, length, key, time = head(padded, end)
         start = end + 9
         end = start + length
         # A power loss can leave zeros in place of the last bytes. No record starts with one.
-        if end > size or (end < size and not data[end]) or (kind == _MESSAGE and length < 22):
+        if (end != size and (end > size or not data[end])) or (length < 22 and kind == _MESSAGE):
             return
-        yield kind, start, end
+        yield kind, start, end, key, time
 
 
 def _texts(body: bytes, start: int, count: int) -> list[str]:

@@ -21,7 +21,9 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 Health = tuple[bytes, str, dict[str, object]]
 """A diagnostic level, its message, and values to show."""
 
-REVIEWS_A_SECOND = 4
+QUICK_REVIEW, _SLOW_REVIEW, _SETTLING = 0.25, 1.0, 2.0
+"""Seconds between reviews, which slow down once work and graph have been steady for a while."""
+
 _LOG_PERIOD = 5.0
 _RECENT = 2.0
 
@@ -45,7 +47,7 @@ class BaseNode(Node):  # type: ignore[misc]
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._logged: dict[str, float] = {}
         self._problems: dict[str, tuple[float, str]] = {}
-        self._reviews = 0
+        self._period, self._steady_for, self._unreported = QUICK_REVIEW, 0.0, 0.0
         self.settings = parameters.declare(self, name, self.configure)
         simulated = self.get_parameter('use_sim_time').value is True
         if simulated:
@@ -54,11 +56,18 @@ class BaseNode(Node):  # type: ignore[misc]
                 self.destroy_subscription(subscription)
         self.time = SimClock(self.timer, self.listen) if simulated else WallClock(self.timer)
         self._diagnostics = self.create_publisher(DiagnosticArray, '/diagnostics', 10)
-        self.timer(1 / REVIEWS_A_SECOND, self.review)
+        self._review_timer = self.timer(QUICK_REVIEW, self._review)
 
     def configure(self, settings: Settings) -> None:
         """Take parameters that changed at run time."""
         self.settings = settings
+
+    def review(self, seconds: float) -> bool:
+        """Do the node's own chores for the `seconds` that have passed.
+
+        Return whether it is at steady work, and so needs reviewing only once a second.
+        """
+        return False
 
     def health(self) -> Health:
         """Return what goes on /diagnostics."""
@@ -133,14 +142,22 @@ class BaseNode(Node):  # type: ignore[misc]
                     f'give the input another name, with -r {source.name}:=NAME'
                 )
 
-    def review(self) -> None:
+    def _review(self) -> None:
         """Adapt the inputs, and report once a second."""
         if self.signals:
             self.end()
+        seconds = self._period
+        steady = self.review(seconds)
         for source in self.inputs:
-            source.review()
-        self._reviews += 1
-        if self._reviews % REVIEWS_A_SECOND == 0:
+            steady &= source.review(seconds)
+        self._steady_for = self._steady_for + seconds if steady else 0.0
+        self._period = _SLOW_REVIEW if self._steady_for >= _SETTLING else QUICK_REVIEW
+        if self._period != seconds:
+            self._review_timer.timer_period_ns = round(self._period * SECOND)
+            self._review_timer.reset()
+        self._unreported += seconds
+        if self._unreported >= _SLOW_REVIEW:
+            self._unreported = 0.0
             self._review_outputs()
             if self._diagnostics.get_subscription_count():
                 self._diagnose()

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import Any
 
 from ..core import AckermannError
@@ -59,18 +59,15 @@ class CalibrationNode(BaseNode):
             )
             self._poses = self.listen(name, takers, raw=False)
 
-    def review(self) -> None:
-        super().review()
+    def review(self, seconds: float) -> bool:
         if not self._studying and (lesson := self._learner.lesson()):
             self._studying = True
             threading.Thread(target=self._study, args=(lesson,), daemon=True).start()
-        try:
-            result = self._results.get_nowait()
-        except Empty:
-            return
-        self._studying = False
-        if self._learner.conclude(result):
-            self._publish()
+        if not self._results.empty():
+            self._studying = False
+            if self._learner.conclude(self._results.get()):
+                self._publish()
+        return False
 
     def health(self) -> Health:
         learner, memory = self._learner, self._learner.memory

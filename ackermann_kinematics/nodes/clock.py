@@ -8,6 +8,9 @@ from ..core.units import SECOND
 from ..wire import cdr, messages
 from .inputs import Input
 
+_LONGEST_GAP = SECOND // 20
+"""Between the last of some quick commands and the first tick after them."""
+
 Timer = Callable[[float, Callable[[], None]], Any]
 
 
@@ -21,9 +24,29 @@ class WallClock:
         self._timer = timer
 
     def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
-        """Call back regularly. Return a function that starts the period afresh."""
-        restart: Callable[[], None] = self._timer(period, callback).handle.reset_timer
-        return restart
+        """Call back regularly. Return a function that puts the next call off by a period.
+
+        Moving a timer wakes a thread, and costs as much as a command does. So while the function
+        is called about as often as the timer would fire, it moves the timer seldom, and further.
+        """
+        timer, usual = self._timer(period, callback).handle, round(period * SECOND)
+        longer = max(usual, min(_LONGEST_GAP, usual * 5 // 2))
+        last = due = 0
+
+        def postpone() -> None:
+            nonlocal last, due
+            now = time.monotonic_ns()
+            step, last = now - last, now
+            if 2 * step > 3 * usual:
+                timer.reset_timer()
+                due = now + usual
+            elif due - now < step + usual // 4:
+                timer.change_timer_period(longer)
+                timer.reset_timer()
+                timer.change_timer_period(usual)
+                due = now + longer
+
+        return postpone
 
 
 class SimClock(WallClock):

@@ -18,7 +18,7 @@ from ..core.units import SECOND
 from ..wire import cdr, messages
 from ..wire.commands import CommandWriter
 from .any_message import numbers_writer
-from .base import ERROR, OK, WARN, BaseNode, Health
+from .base import ERROR, OK, QUICK_REVIEW, WARN, BaseNode, Health
 from .clock import SimClock
 from .heartbeat import PATIENCE, PERIOD, Beat, Heartbeat
 from .outputs import Output
@@ -27,6 +27,7 @@ from .stop import StopInput
 
 _LONGEST_BRAKE = 3 * SECOND
 _PULSE = 0.015
+_FRESH = 0.06
 _DRAINING = 0.2
 """Seconds after a stall in which the commands that queued during it are still coming in."""
 
@@ -43,7 +44,7 @@ class CommandNode(BaseNode):
         before = self._heartbeat.read()
         self._stop = StopInput(self, before.stop if before else Memory(), self._hear_stop)
         self._awake = time.monotonic()
-        self._beat_due = self._deaf_until = self._pulse_due = 0.0
+        self._beat_due = self._deaf_until = self._pulse_due = self._survey_due = 0.0
         drives = {
             messages.DRIVE: partial(self._hear_drive, cdr.numbers_reader('5f', stamped=True)),
             'ackermann_msgs/msg/AckermannDrive': partial(
@@ -62,7 +63,7 @@ class CommandNode(BaseNode):
             for topic, takers in (('ackermann_cmd', drives), ('cmd_vel', twists))
         ]
         period = 1 / self.settings.commands.rate
-        self._restart_tick = self.time.every(period, self._tick)
+        self._postpone_tick = self.time.every(period, self._tick)
         if isinstance(self.time, SimClock):
             self.time.on_break = self._end_command
         if isinstance(self.time, SimClock) or period > PERIOD:
@@ -87,11 +88,10 @@ class CommandNode(BaseNode):
                 f'stop is {self._stop.topic}, which is taken; give it its own name'
             )
 
-    def review(self) -> None:
-        self._stop.review()
+    def review(self, seconds: float) -> bool:
         if self._stop.fault:
             self.report('stop', self._stop.fault)
-        super().review()
+        return self._commander.status in ('driving', 'saturated')
 
     def health(self) -> Health:
         status, limiter = self._commander.status, self._commander.limiter
@@ -142,8 +142,9 @@ class CommandNode(BaseNode):
                 output.publisher.wait_for_all_acked(left)
 
     def _connect(self, type_name: str, topic: str) -> Callable[[bytes], None]:
-        # With more than one message kept, a driver could be resent a command that is out of date.
-        self._outputs.append(self.output(type_name, topic, depth=1, own=True))
+        # What is kept may be resent to a driver, so none of it may be out of date.
+        depth = max(int(_FRESH * self.settings.commands.rate), 1)
+        self._outputs.append(self.output(type_name, topic, depth, own=True))
         return self._outputs[-1].send
 
     def _hear_drive(self, read: cdr.Reader, data: bytes) -> None:
@@ -161,7 +162,7 @@ class CommandNode(BaseNode):
         heeded = now >= self._deaf_until and self._stop.admits() and not self.time.stalled
         if heeded and command(self.time.elapsed(), *values):
             self._publish()
-            self._restart_tick()
+            self._postpone_tick()
             # Quick commands keep the tick from ever coming.
             if now >= self._pulse_due:
                 self._pulse()
@@ -195,8 +196,13 @@ class CommandNode(BaseNode):
 
     def _pulse(self) -> None:
         """Do what must go on whatever the output rate and the simulated clock do."""
-        self._pulse_due = self._wake() + _PULSE
-        self._stop.poll()
+        now = self._wake()
+        self._pulse_due = now + _PULSE
+        if now >= self._survey_due:
+            self._survey_due = now + QUICK_REVIEW
+            self._stop.review()
+        else:
+            self._stop.poll()
         for source in self._sources:
             source.poll()
         if isinstance(self.time, SimClock):

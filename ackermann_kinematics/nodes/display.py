@@ -42,14 +42,15 @@ class Display:
         self._last: complex | None = None
         self._timer = node.timer(_PERIOD, self._draw)
         self._timer.cancel()
+        self._watched = False
 
-    def review(self) -> None:
-        """Start or stop drawing, and send the path, which is too long to send more often."""
+    def review(self) -> bool:
+        """Return whether anyone watches, and send the path, which is too long to send oftener."""
         estimate, path_wanted = self.estimate, self._path.get_subscription_count()
-        if not (path_wanted or self._markers.get_subscription_count()):
-            self._timer.cancel()
-        elif self._timer.is_canceled():
-            self._timer.reset()
+        watched = bool(path_wanted or self._markers.get_subscription_count())
+        if watched != self._watched:
+            self._watched = watched
+            (self._timer.reset if watched else self._timer.cancel)()
         if not path_wanted:
             self._trail.clear()
             self._last = None
@@ -57,6 +58,7 @@ class Display:
             path = build(_PATH, {'header': self._header(estimate, self._node.settings.odom_frame)})
             path.poses = list(self._trail)
             self._path.publish(path)
+        return watched
 
     def _header(self, estimate: Estimate, frame: str) -> Fields:
         return header(*divmod(estimate.stamp, SECOND), frame)

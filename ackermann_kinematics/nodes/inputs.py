@@ -1,5 +1,6 @@
 """A subscription that follows its publishers' type and QoS."""
 
+import math
 import struct
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -17,8 +18,8 @@ from .polling import Polled, profile
 ANY_TYPE = '*'
 _BACKLOG = 1000
 """Messages kept. On Humble's Fast DDS, a reliable input that misses more than it keeps jams."""
-_PATIENCE = 4
-"""Reviews without a message after which a topic counts as silent."""
+_PATIENCE = 1.0
+"""Seconds without a message after which a topic counts as silent."""
 
 
 class Input:
@@ -51,7 +52,7 @@ class Input:
         """Why messages are being published but cannot be used."""
         self._node, self._report = node, report
         self._depth, self._reliable, self._raw, self._latched = depth, reliable, raw, latched
-        self._quiet = self._reviews = self._count = 0
+        self._quiet, self._unlisted, self._count = math.inf, 0.0, 0
         self._offers: list[tuple[str, bool]] = []
         self._heard = False
         self._subscription: Any = None
@@ -62,7 +63,7 @@ class Input:
     @property
     def silent(self) -> bool:
         """Whether nothing has come for about a second."""
-        return not self._heard or self._quiet >= _PATIENCE
+        return not self._heard and self._quiet >= _PATIENCE
 
     @property
     def state(self) -> str:
@@ -86,15 +87,23 @@ class Input:
             or found.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
         ]
 
-    def review(self) -> None:
-        """Look at the graph, and subscribe afresh if the publishers need it."""
-        self._quiet += 1
-        self._reviews += 1
+    def review(self, seconds: float) -> bool:
+        """Follow the graph, `seconds` after the last review. Return whether it is as it was."""
+        self._quiet, self._heard = 0.0 if self._heard else self._quiet + seconds, False
+        self._unlisted += seconds
+        before, count = self._offers, self._node.count_publishers(self.topic)
+        # Counting costs far less than listing, but misses one publisher replacing another.
+        doubtful = self._unlisted >= _PATIENCE and count > (not self._quiet)
+        if count != self._count or doubtful:
+            self._count, self._offers, self._unlisted = count, self.offers(), 0.0
+        steady = self._offers == before and self.enabled == bool(self._subscription)
+        if not steady or self.fault:
+            self._adapt()
+        return steady
+
+    def _adapt(self) -> None:
+        """Subscribe afresh if the publishers need it."""
         offers: dict[str, bool] = {}
-        # Counting costs far less than listing, which is left to once a second if nothing changed.
-        count = self._node.count_publishers(self.topic)
-        if count != self._count or (count and self._reviews % _PATIENCE == 0):
-            self._count, self._offers = count, self.offers()
         for kind, reliable in self._offers:
             offers[kind] = offers.get(kind, self._reliable) and reliable
         usable = sorted(kind for kind in offers if kind in self.takers or ANY_TYPE in self.takers)
@@ -166,7 +175,7 @@ class Input:
         take = self.takers.get(kind) or self.takers[ANY_TYPE]
 
         def hear(message: Any) -> None:
-            self._quiet, self._heard = 0, True
+            self._heard = True
             try:
                 take(message)
             except (struct.error, IndexError):

@@ -12,7 +12,7 @@ from ..core.sensing.timeline import BootClock
 from ..core.vehicle.pose import yaw_of
 from ..wire import messages
 from ..wire.feedback import Feedback
-from .base import ERROR, OK, REVIEWS_A_SECOND, WARN, BaseNode, Health
+from .base import ERROR, OK, WARN, BaseNode, Health
 from .clock import SimClock
 from .display import Display
 from .feedback_inputs import listen_to_feedback, listen_to_imu
@@ -64,9 +64,9 @@ class OdometryNode(BaseNode):
         if settings.calibration.use_imu and 'yaw rate' not in self._sources:
             self._sources['yaw rate'] = listen_to_imu(self, self._feedback)
 
-    def review(self) -> None:
+    def review(self, seconds: float) -> bool:
         stamp = self._odometry.sensors.stamp
-        self._idle = self._idle + 1 / REVIEWS_A_SECOND if stamp == self._reviewed else 0.0
+        self._idle = self._idle + seconds if stamp == self._reviewed else 0.0
         self._reviewed = stamp
         if isinstance(self.time, SimClock):
             # Stamped feedback tells the time, and a fast /clock costs as much as the odometry.
@@ -78,8 +78,8 @@ class OdometryNode(BaseNode):
             # Small stamps are then a simulation's, which the rest of its TF tree shares.
             self._boot_clock = None
         self._slip_wanted = self._slip_angle.get_subscription_count() > 0
-        self._display.review()
-        super().review()
+        drawing = self._display.review()
+        return stamp is not None and not (self._idle or drawing)
 
     def health(self) -> Health:
         odometry, sources = self._odometry, self._sources
@@ -126,7 +126,8 @@ class OdometryNode(BaseNode):
 
     def _publish(self, estimate: Estimate) -> None:
         if self._boot_clock and BootClock.suits(estimate.stamp, now := self.time.stamp()):
-            estimate = estimate._replace(stamp=self._boot_clock(estimate.stamp, now))
+            values = self._boot_clock(estimate.stamp, now), *estimate[1:]
+            estimate = tuple.__new__(Estimate, values)
         self._display.estimate = estimate
         self._send_odom(self._write_odom(estimate))
         if self._send_tf:

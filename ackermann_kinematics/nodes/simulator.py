@@ -43,7 +43,7 @@ class SimulatorNode(BaseNode):
         angles, rates = dict(zip(names, positions)), dict(zip(names, velocities))
         steered = [m for m in mounts if m.steers and abs(angles.get(m.name, math.nan)) < 1.6]
         if steered:
-            slope = sum(m.slope(geometry, angles[m.name]) for m in steered) / len(steered)
+            slope = sum(m.slope_reader(geometry)(angles[m.name]) for m in steered) / len(steered)
             right, left = geometry.steering_range
             self._steering = min(max(math.atan(slope), right), left)
         driven = [

@@ -32,12 +32,13 @@ def read_header(data: bytes) -> tuple[int, bytes, int]:
 
 def numbers_reader(codes: str, stamped: bool) -> Reader:
     """Return a reader of the struct `codes` at a message's start, or after its header."""
-    layouts = [Struct(order + codes) for order in _ORDERS]
+    layouts = [Struct(order + codes).unpack_from for order in _ORDERS]
     size = 8 if 'd' in codes else 4
 
     def read(data: bytes) -> tuple[Any, ...]:
-        offset = _aligned(read_header(data)[2], size) if stamped else 4
-        return layouts[data[1] & 1].unpack_from(data, offset)
+        order = data[1] & 1
+        end = 16 + _COUNT[order].unpack_from(data, 12)[0] if stamped else 4
+        return layouts[order](data, end + (4 - end) % size)
 
     return read
 

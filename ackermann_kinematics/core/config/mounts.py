@@ -1,6 +1,7 @@
 """Which joints a layout has, and what one radian of each means."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..vehicle.geometry import LEFT, RIGHT, Axle, Geometry
@@ -23,14 +24,22 @@ class Mount(NamedTuple):
             return geometry.wheel_angle(steering, self.side, self.axle) * self.scale
         return (steering if self.axle.x > 0 else -steering) * self.scale
 
-    def slope(self, geometry: Geometry, position: float) -> float:
-        """Undo `angle`, and return the tangent of the centre angle."""
-        angle = position * self.scale
-        if self.side:
-            return math.tan(geometry.steering_from_wheel(angle, self.side, self.axle))
-        return math.copysign(1.0, self.axle.x) * math.tan(
-            min(max(angle, -math.pi / 2), math.pi / 2)
-        )
+    def slope_reader(self, geometry: Geometry) -> Callable[[float], float]:
+        """Return what undoes `angle`, and gives the tangent of the centre angle."""
+        scale, lever, x, y = self.scale, geometry.lever, self.axle.x, self.side * self.axle.half
+        way = math.copysign(1.0, x)
+
+        def central(position: float) -> float:
+            return way * math.tan(min(max(position * scale, -math.pi / 2), math.pi / 2))
+
+        def ideal(position: float) -> float:
+            slope = math.tan(position * scale)
+            return slope * lever / (x + y * slope or 1e-16)
+
+        def linked(position: float) -> float:
+            return math.tan(geometry.steering_from_wheel(position * scale, self.side, self.axle))
+
+        return central if not self.side else ideal if geometry.ackermann_factor == 1 else linked
 
     def rate(self, curvature: float, speed: float) -> float:
         """Return the velocity of a joint that rolls. One for a whole axle turns at its mean."""

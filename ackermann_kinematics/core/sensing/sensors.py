@@ -64,8 +64,7 @@ class Sensors:
         self._distances = Stream(self.timeline, self._take_distance)
         self._steering = Signal()
         self._wheels: list[Rolling] = []
-        self._marks: list[tuple[float, int]] = []
-        self._rows: list[int] = []
+        self._marks: dict[Rolling, tuple[float, int]] = {}
         self._awaited: list[tuple[Tracker, int, bool]] = []
         self._time = self._due = NEVER
         self._usual = self._driven = self._direction = 0.0
@@ -132,7 +131,7 @@ class Sensors:
         if layout.publisher.is_blank(positions) and stamp >= (self.stamp or 0):
             return
         layout.feed(time, positions, velocities)
-        if self._awaited:
+        if self._joints_awaited:
             self._notice()
         if layout.angles:
             self._steer(time if stamped else None, time)
@@ -180,33 +179,30 @@ class Sensors:
 
     def _roll(self, time: int, stamp: int) -> None:
         """Close an interval, once each wheel in use has a new reading."""
-        choice, start = self.choice, self._time
-        distance, irregular, restarted = 0.0, False, start == NEVER
-        for wheel, row in zip(choice.wheels, self._rows):
+        choice, start, marks = self.choice, self._time, self._marks
+        distance, irregular, restarted, wheels = 0.0, False, start == NEVER, choice.wheels
+        for wheel in wheels:
             if wheel.time <= start:
                 if time >= self._due:
                     self._due = time + BEAT
                     self._choose()
                 return
-            distance += wheel.total - self._marks[row][0]
-            irregular = irregular or wheel.irregular > start
-        if not choice.wheels or time <= start:
+            distance += wheel.total - marks[wheel][0]
+            if wheel.irregular > start:
+                irregular = True
+        if not wheels or time <= start:
             return
         duration = (time - start) * 1e-9
-        gap = duration > _GAP + 2.5 * self._usual > _GAP
+        gap = duration > _GAP and duration > _GAP + 2.5 * self._usual > _GAP
         if gap or not self._usual:
             restarted = restarted or any(
-                isinstance(w, Speed) and w.started > start for w in choice.wheels
+                isinstance(w, Speed) and w.started > start for w in wheels
             )
         # A clock and a counter that both go back are a new run, with no travel between.
         if restarted or (irregular and stamp < (self.stamp or 0)):
-            start, duration, speed = (
-                time,
-                0.0,
-                sum(w.speed for w in choice.wheels) / len(choice.wheels),
-            )
+            start, duration, speed = time, 0.0, sum(w.speed for w in wheels) / len(wheels)
         else:
-            speed = distance / len(choice.wheels) / duration
+            speed = distance / len(wheels) / duration
             usual = self._usual or duration
             longest = 4 * usual + _GAP
             self._usual = usual + ((duration if duration < longest else longest) - usual) * 0.1
@@ -221,9 +217,10 @@ class Sensors:
         )
         blind = choice.blind or (counted and bool(choice.pair))
         if blind and choice.pair and duration:
-            left, right = (w.total - self._marks[self._wheels.index(w)][0] for w in choice.pair)
+            left, right = (w.total - marks[w][0] for w in choice.pair)
             wheel_turn = (right - left) / (2 * choice.pair[0].mount.axle.half * duration)
-        self._marks = [(wheel.total, wheel.time) for wheel in self._wheels]
+        for wheel in self._wheels:
+            marks[wheel] = wheel.total, wheel.time
         self._time, self.stamp = time, stamp
         values = (
             stamp, duration, speed, steering, choice.place, gyro if choice.gyro else NO_GYRO,
@@ -274,7 +271,7 @@ class Sensors:
         return fresh | {self.gyro} if self._use_gyro and self.gyro.age <= 1 else fresh
 
     def _choose(self) -> None:
-        marks, before = dict(zip(self._wheels, self._marks)), self.choice
+        marks, before = self._marks, self.choice
         self._wheels = self.joints.wheels + [w for w in (self._speed, self._distance) if w.samples]
         fresh = self._fresh()
         self._chosen_among = fresh, self.check.differential
@@ -288,7 +285,7 @@ class Sensors:
             differential=self.check.differential,
             current=before,
         )
-        self._marks = []
+        self._marks = {}
         for wheel in self._wheels:
             total, time = marks.get(wheel, (wheel.total, wheel.time))
             if wheel not in before.wheels and 0 < self._time - time < self._timeout:
@@ -297,13 +294,13 @@ class Sensors:
                 if wheel.time > time:
                     rate = (wheel.total - total) / (wheel.time - time)
                 total, time = total + rate * (self._time - time), self._time
-            self._marks.append((total, time))
-        self._rows = [self._wheels.index(wheel) for wheel in self.choice.wheels]
+            self._marks[wheel] = total, time
         self._await()
 
     def _await(self) -> None:
         trackers = *self.joints.trackers, self._speed, self._distance, self._angle
         self._awaited = [(t, t.moved, not t.samples) for t in trackers if t.moved < 2]
+        self._joints_awaited = any(t.moved < 2 for t in self.joints.trackers)
 
 
 def _nanoseconds(stamp: Any) -> int:

@@ -14,14 +14,14 @@ _PAST_SQUARE = 0.2
 class Angle(Tracker):
     """`slope` is the tangent of the centre angle that it implies, and `total` that over time."""
 
-    __slots__ = ('_geometry', '_report', '_widest', 'impossible', 'mount', 'slope')
+    __slots__ = ('_report', '_slope_at', '_widest', 'impossible', 'mount', 'slope')
 
     def __init__(self, label: str, mount: Mount, geometry: Geometry, report: Report) -> None:
         super().__init__(label)
         self.mount, self.slope = mount, 0.0
         self.impossible = 0
         """How many readings no wheel could have had."""
-        self._geometry, self._report = geometry, report
+        self._slope_at, self._report = mount.slope_reader(geometry), report
         self._widest = math.pi / 2 + _PAST_SQUARE * (geometry.tricycle or not mount.side)
 
     def add(self, time: int, value: float) -> None:
@@ -37,7 +37,7 @@ class Angle(Tracker):
             else:
                 self.moved = 2
                 self._count(value - self.value)
-            self.value, self.slope = value, self.mount.slope(self._geometry, value)
+            self.value, self.slope = value, self._slope_at(value)
         if time > last:
             self.time = time
             if last != NEVER:
