@@ -26,7 +26,7 @@ from .serializing import serialize
 from .stop import StopInput
 
 _LONGEST_BRAKE = 3 * SECOND
-_PULSE = 0.015
+_PULSE = 0.022
 _FRESH = 0.06
 _DRAINING = 0.2
 """Seconds after a stall in which the commands that queued during it are still coming in."""
@@ -67,7 +67,7 @@ class CommandNode(BaseNode):
         if isinstance(self.time, SimClock):
             self.time.on_break = self._end_command
         if isinstance(self.time, SimClock) or period > PERIOD:
-            self.timer(min(period, PERIOD), self._pulse)
+            self.timer(min(period, PERIOD), lambda: self._pulse(self._wake()))
         self.configure(self.settings)
         self._stop.review()
 
@@ -78,6 +78,7 @@ class CommandNode(BaseNode):
         self._write.geometry = settings.geometry
         topics = {output.name: output.topic for output in self._outputs}
         self._setup = json.dumps([settings.given, topics]).encode()
+        self._news = True
         self._longest_stall = max(settings.limits.command_timeout, 3 * PERIOD)
         self._log_limits()
 
@@ -165,11 +166,12 @@ class CommandNode(BaseNode):
             self._postpone_tick()
             # Quick commands keep the tick from ever coming.
             if now >= self._pulse_due:
-                self._pulse()
+                self._pulse(now)
 
     def _hear_stop(self, engaged: bool) -> None:
         self._commander.stop(self.time.elapsed(), engaged)
         self._publish()
+        self._news = True
         self._beat(self._wake())
 
     def _wake(self) -> float:
@@ -191,12 +193,15 @@ class CommandNode(BaseNode):
     def _beat(self, now: float) -> None:
         limiter, self._beat_due = self._commander.limiter, now + 0.9 * PERIOD
         steering = limiter.steering if limiter.steered else math.nan
-        memory = self._stop.latch.memory
-        self._heartbeat.write(Beat(now, self.time.stamp(), steering, memory, self._setup))
+        stamp = self.time.stamp()
+        if self._news or not self._heartbeat.renew(now, stamp, steering):
+            memory = self._stop.latch.memory
+            self._heartbeat.write(Beat(now, stamp, steering, memory, self._setup))
+            # While the car is stopped, what holds it can change at any time.
+            self._news = memory.stood
 
-    def _pulse(self) -> None:
+    def _pulse(self, now: float) -> None:
         """Do what must go on whatever the output rate and the simulated clock do."""
-        now = self._wake()
         self._pulse_due = now + _PULSE
         if now >= self._survey_due:
             self._survey_due = now + QUICK_REVIEW
@@ -204,7 +209,8 @@ class CommandNode(BaseNode):
         else:
             self._stop.poll()
         for source in self._sources:
-            source.poll()
+            if source.second:
+                source.poll()
         if isinstance(self.time, SimClock):
             self.time.check(self.settings.limits.command_timeout)
 
@@ -215,7 +221,7 @@ class CommandNode(BaseNode):
 
     def _tick(self) -> None:
         if not isinstance(self.time, SimClock):
-            self._pulse()
+            self._pulse(self._wake())
         self._commander.advance(self.time.elapsed())
         self._publish()
 

@@ -20,7 +20,8 @@ PATIENCE = 0.3
 """Seconds without a beat after which the node counts as dead or frozen."""
 
 _REOPEN = 1.0
-_HEAD = Struct('<?dqd??q')
+_PULSE = Struct('<?dqd')
+_HEAD = Struct(f'{_PULSE.format}??q')
 
 
 class Beat(NamedTuple):
@@ -55,6 +56,12 @@ class Heartbeat:
             if before >= 0:
                 os.close(before)
         os.pwrite(self._file, _HEAD.pack(False, time, stamp, steering, *stop) + setup + b'\0', 0)
+
+    def renew(self, time: float, stamp: int, steering: float) -> bool:
+        """Replace only the record's first fields. Return False if it is time to `write` it all."""
+        if time - self._opened > _REOPEN:
+            return False
+        return bool(os.pwrite(self._file, _PULSE.pack(False, time, stamp, steering), 0))
 
     def read(self) -> Beat | None:
         """Return the record, if there is one."""

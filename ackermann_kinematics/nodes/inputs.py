@@ -57,7 +57,7 @@ class Input:
         self._heard = False
         self._subscription: Any = None
         self._annex: Any = None
-        self._second: tuple[str, Polled, Callable[[Any], None]] | None = None
+        self.second: tuple[str, Polled, Callable[[Any], None]] | None = None
         self._choice = next(iter(takers)), reliable
 
     @property
@@ -132,16 +132,16 @@ class Input:
 
     def poll(self) -> None:
         """Take the messages of a second type."""
-        if self._second:
-            for data in self._second[1].messages():
-                self._second[2](data)
+        if self.second:
+            for data in self.second[1].messages():
+                self.second[2](data)
 
     def _hear_second(self, kind: str) -> None:
         """One ROS context can hold one type for a topic, so the second needs another."""
-        if self._second and self._second[0] != kind:
-            self._second[1].close()
-            self._second = None
-        if kind and not self._second:
+        if self.second and self.second[0] != kind:
+            self.second[1].close()
+            self.second = None
+        if kind and not self.second:
             if not self._annex:
                 context = rclpy.Context()
                 context.init([], initialize_logging=False)
@@ -154,7 +154,7 @@ class Input:
                 )
             qos = profile(self._depth, reliable=False)
             source = Polled(self._annex, get_message(kind), self.topic, qos)
-            self._second = kind, source, self._hearer(kind)
+            self.second = kind, source, self._hearer(kind)
 
     def subscribe(self) -> None:
         """Start listening, in the way that suits the publishers seen so far."""

@@ -46,6 +46,7 @@ class StopInput:
         """Follow the latching publishers."""
         self._survey()
         self._take(self._live)
+        self._tell()
 
     def poll(self) -> None:
         """Take the words that have come."""
@@ -62,7 +63,8 @@ class StopInput:
                 self._tell()
         while self._latched and (taken := self._latched.take()):
             latch.hear_latched(time.monotonic(), *taken)
-        self._tell()
+        if self._latched:
+            self._tell()
 
     def _tell(self) -> None:
         if self.latch.engaged != self._told:

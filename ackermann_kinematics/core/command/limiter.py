@@ -14,6 +14,7 @@ _USUAL_STEERING_RATE = 2.0
 _NEAR, _FAR = 0.05, 0.35
 """Radians from its target at which a wait for the steering slows the car, and stops it."""
 
+_NO_RATES = (math.inf,) * 4
 _FADE = 2.0
 _LEAST_COSINE = 0.05
 _REVERSAL = 0.25
@@ -120,8 +121,10 @@ class Limiter:
         if self.spins:
             angle = self._response.angle(self.steering) if steering is None else steering
             speed /= max(math.cos(min(abs(angle), math.pi / 2)), _LEAST_COSINE)
-        rates = steering_rate, acceleration, acceleration, jerk
-        return self._aim((speed, steering, None, rates if any(rates) else ()))
+        if steering_rate or acceleration or jerk:
+            rates = steering_rate, acceleration, acceleration, jerk
+            return self._aim((speed, steering, None, rates))
+        return self._aim((speed, steering, None, ()))
 
     def follow(self, speed: float, yaw_rate: float) -> str:
         """Aim at a curve, as `aim` does. The speed may be 0 only if the car `spins`."""
@@ -137,7 +140,8 @@ class Limiter:
 
     def brake(self) -> None:
         """Hold the steering and slow at max_deceleration, whatever was asked before."""
-        self._request, self._curvature, self._waits = None, None, False
+        self._request = self._curvature = None
+        self._waits = self._unhindered = False
         self._target_speed, self._target_steering = 0.0, self.steering
         self._steering_rate = self._own_rates[0] / self._steepest
         self._ramp.rates = *self._own_rates[1:3], math.inf
@@ -156,6 +160,9 @@ class Limiter:
                 self._aim(self._request)
         ramp, speed, steering = self._ramp, self._target_speed, self._target_steering
         if speed == ramp.speed and steering == self.steering and not ramp.acceleration:
+            return
+        if self._unhindered:
+            ramp.speed, ramp.acceleration, self.steering = speed, 0.0, steering
             return
         if self._curvature is not None and ramp.rates[0] < math.inf:
             # Understeer asks for another angle at each speed on the way.
@@ -230,6 +237,7 @@ class Limiter:
         own: tuple[float, ...] = self._own_rates
         if rates:
             own = tuple(min(x, max(abs(rate), 1e-9)) if rate else x for x, rate in zip(own, rates))
+        self._unhindered = own == _NO_RATES and self._lateral == math.inf
         self._steering_rate, ramp.rates = own[0] / self._steepest, (own[1], own[2], own[3])
         # Limited jerk lets a speed overshoot a lowered target, but never pass an earlier one.
         earlier = self._ceiling if ramp.acceleration * ramp.speed > 0 else abs(ramp.speed)
