@@ -128,7 +128,7 @@ def nodes(folder):
             title = (
                 f'{role}{f", {4 + extra_joints} joints" * bool(extra_joints)}: {name or "ours"}'
             )
-            yield title, *(text for x, ratio in pairs for text in (f'{x:.0f}', f'{ratio:.2f}'))
+            yield title, *(text for x, ratio in pairs for text in (f'{x:.0f}', f'{ratio:.3f}'))
 
 
 def kilohertz(folder):

@@ -12,13 +12,12 @@ from ..model.motion import MotionModel
 from ..sensing.sensors import Sensors
 from ..units import SECOND
 from ..vehicle.pose import Pose, chord
+from .doubt import FIRST_SPAN, Doubt
 from .revision import Revision
 from .twist import Twist
-from .uncertainty import Covariance, Uncertainty
+from .uncertainty import Covariance
 
 _FURTHEST = 1e12
-_FIRST_SPAN = 0.02
-"""Seconds that a sample is taken to stand for when nothing comes before it."""
 
 
 class Estimate(NamedTuple):
@@ -62,7 +61,6 @@ class Odometry:
         self._restart_with_clock, self._with_covariance = restart_with_clock, covariance
         self._model = MotionModel(settings.geometry, settings.calibration)
         self._offset = settings.dimensions.base_offset - settings.geometry.pivot
-        self._timeout = settings.sensing.feedback_timeout
         self._period = round(SECOND / settings.sensing.max_publish_rate)
         self._due = self._restarts = 0
         self._irregular = False
@@ -79,7 +77,7 @@ class Odometry:
     @property
     def steering_stale(self) -> bool:
         """Whether steering feedback has never come, or has stopped."""
-        return self.sensors.steering_age > self._timeout
+        return self.sensors.steering_stale
 
     def configure(self, settings: Settings) -> None:
         """Take new calibration and noise terms. Raise AckermannError if anything fixed differs."""
@@ -89,7 +87,7 @@ class Odometry:
         self._settings = settings
         self.sensors.configure(settings)
         self._model.configure(settings.geometry, settings.calibration)
-        self._uncertainty.configure(settings.geometry, settings.noise)
+        self._doubt.configure(settings)
 
     def set_pose(self, pose: Pose | None = None, covariance: Covariance = (0.0,) * 6) -> None:
         """Carry on from `pose`, or from the origin. Raise AckermannError if it is not finite."""
@@ -101,15 +99,15 @@ class Odometry:
         if min(xx, xx * yy - xy * xy, volume - xx * y_yaw**2 - yy * x_yaw**2) <= 0:
             # Correlations that no errors could have would turn a variance negative later.
             covariance = max(xx, 0.0), 0.0, 0.0, max(yy, 0.0), 0.0, max(yaw_yaw, 0.0)
-        self._position = self._last_position = complex(x, y)
+        self._position = complex(x, y)
         self._yaw = math.remainder(yaw, math.tau)
         self._revision = Revision(Pose(x, y, yaw))
-        self._uncertainty = Uncertainty(self._settings.geometry, self._settings.noise, covariance)
+        self._doubt = Doubt(self._settings, self.sensors, self._position, covariance)
 
     def _hear(self, revised: Sequence[Interval]) -> None:
         best = Pose(self._position.real, self._position.imag, self._yaw)
         x, y, self._yaw = self._revision.hear(best, revised, self._settings)
-        self._last_position += complex(x, y) - self._position
+        self._doubt.position += complex(x, y) - self._position
         self._position = complex(x, y)
 
     def _integrate(self, interval: Interval) -> None:
@@ -147,7 +145,7 @@ class Odometry:
         else:
             self._twist.start(speed, lateral_speed, yaw_rate)
             span, self._due = 0.0, stamp + self._period
-            forward, turn = speed * _FIRST_SPAN, yaw_rate * _FIRST_SPAN
+            forward, turn = speed * FIRST_SPAN, yaw_rate * FIRST_SPAN
         self._span = self._forward = self._sideways = self._turn = 0.0
         self._irregular = False
 
@@ -161,45 +159,13 @@ class Odometry:
         speed, lateral_speed, yaw_rate = self._twist.value
         if interval.blind:
             self.curvature = yaw_rate / speed if speed else 0.0
-        covariance: Covariance = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-        variances = (0.0, 0.0, 0.0)
+        doubt = self._doubt
         if self._with_covariance:
-            variances = self._widen(span, forward, turn, gyro_share)
-            covariance = self._uncertainty.covariance()
+            doubt.follow(self._position, span, forward, turn, gyro_share)
         values = (
             stamp, position.real, position.imag, yaw, speed, lateral_speed, yaw_rate,
-            slip_angle if speed else 0.0, covariance, variances,
+            slip_angle if speed else 0.0, doubt.covariance, doubt.variances,
         )  # fmt: skip
         # A named tuple's own constructor is a Python function, and costs twice as much.
         self.estimate = estimate = tuple.__new__(Estimate, values)
         self._on_estimate(estimate)
-
-    def _widen(
-        self, span: float, distance: float, turn: float, gyro_share: float
-    ) -> tuple[float, float, float]:
-        """Add the last `span` seconds to the pose's covariance, and return the twist's."""
-        uncertainty = (
-            self._uncertainty
-            if span
-            else Uncertainty(self._settings.geometry, self._settings.noise)
-        )
-        span = span or _FIRST_SPAN
-        step, self._last_position = self._position - self._last_position, self._position
-        _, speed_doubt, yaw_rate_doubt = self.sensors.check.slip
-        floor = 0.0
-        if not (distance or turn or gyro_share):
-            speed_doubt = yaw_rate_doubt = 0.0
-        if self.steering_stale and not (
-            self.sensors.choice.blind and self.sensors.check.differential
-        ):
-            # The wheels could be anywhere between the locks.
-            tightest = max(
-                min(self._settings.geometry.turning_radii), self._settings.geometry.lever / 4
-            )
-            yaw_rate_doubt += (1 - gyro_share) * abs(distance) / span / (2 * tightest)
-            floor = 1e-4
-        forward, sideways, turning = uncertainty.add(
-            step, distance, turn, span, gyro_share if distance or turn else 0.0,
-            speed_doubt, yaw_rate_doubt,
-        )  # fmt: skip
-        return forward, sideways + turning * self._offset**2, turning + floor

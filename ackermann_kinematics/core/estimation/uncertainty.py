@@ -43,10 +43,12 @@ class Uncertainty:
         gyro_share: Number,
         speed_doubt: Number = 0.0,
         yaw_rate_doubt: Number = 0.0,
+        samples: int = 1,
     ) -> tuple[Number, Number, Number]:
         """Add a `step` in the fixed frame; return the variances of its vx, vy and yaw rate.
 
-        The doubts are present errors that the caller suspects, in m/s and rad/s.
+        The doubts are present errors that the caller suspects, in m/s and rad/s. The
+        variances are those of one sample, if the step joins several.
         """
         position, heading, slip, speed_gain, steering_gain, offset, gyro_gain, bias = self._noise
         length, steered = abs(distance), 1 - gyro_share
@@ -62,9 +64,9 @@ class Uncertainty:
 
         square = duration * duration
         speed_doubt, yaw_rate_doubt = speed_doubt * speed_doubt, yaw_rate_doubt * yaw_rate_doubt
-        lateral_variance = _FLOOR + slide / square + speed_doubt
+        lateral_variance = _FLOOR + samples * slide / square + speed_doubt
         speed_variance = lateral_variance + (speed_gain * distance) ** 2 / square
-        turn_variance = swing + turn_error * turn_error + offset_error * offset_error
+        turn_variance = samples * swing + turn_error * turn_error + offset_error * offset_error
         yaw_rate_variance = _FLOOR + turn_variance / square + yaw_rate_doubt
 
         # A doubt is taken to last about a second.

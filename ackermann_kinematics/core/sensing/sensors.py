@@ -50,8 +50,7 @@ class Sensors:
         self.choice = Choice()
         self.stamp: int | None = None
         """The end of the last interval."""
-        self.steering_age = math.inf
-        """Seconds of travel since the steering was last heard."""
+        self._steering_age = math.inf
         self._on_interval, self._on_hearing, self._report = on_interval, on_hearing, report
         self._timeout = round(settings.sensing.feedback_timeout * SECOND)
         middle, geometry = Axle(0.0, 0.0, 0.0), settings.geometry
@@ -175,7 +174,7 @@ class Sensors:
             for angle in angles:
                 slope += angle.slope
             self._steering.add(time, math.atan(slope / len(angles)))
-            self.steering_age = 0.0
+            self._steering_age = 0.0
 
     def _roll(self, time: int, stamp: int) -> None:
         """Close an interval, once each wheel in use has a new reading."""
@@ -227,7 +226,7 @@ class Sensors:
             blind, wheel_turn, irregular or gap,
         )  # fmt: skip
         self._on_interval(tuple.__new__(Interval, values))
-        self.steering_age += duration
+        self._steering_age += duration
         if time >= self._due:
             self._review(time)
 
@@ -252,6 +251,11 @@ class Sensors:
                 self._report(
                     'no steering', f'the car moves with no steering feedback{self.advice}'
                 )
+
+    @property
+    def steering_stale(self) -> bool:
+        """Whether steering feedback has never come, or has stopped."""
+        return self._steering_age * SECOND > self._timeout
 
     @property
     def advice(self) -> str:
