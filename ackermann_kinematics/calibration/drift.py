@@ -7,6 +7,7 @@ from ..tracks.subpaths import SubPaths, base_length
 from ..tracks.track import Track
 from .fit import Fit
 from .problem import Comparison, drift, mount_of
+from .slopes import Slopes
 from .terms import mount_terms
 
 
@@ -32,7 +33,7 @@ def measure(track: Track, truth: Track, settings: Settings) -> Drift:
     comparison = Comparison([paths], [track], base)
     terms = mount_terms(settings.dimensions.wheelbase)
     prior = {term.name: 0.0 for term in terms} | {'reference_yaw': paths.turned}
-    values = Fit(comparison, terms, prior, prior).values
+    values = Fit(Slopes(comparison), terms, prior, prior).values
     return Drift(
         drift(comparison.errors(values)),
         paths.length.min(),

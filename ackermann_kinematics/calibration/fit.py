@@ -7,7 +7,7 @@ from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
 from ..tracks.track import Array
-from .problem import Comparison
+from .slopes import STEP, Slopes
 from .terms import Term, Values, bounds, from_fit, to_fit
 
 _FOLDS = 4
@@ -23,9 +23,10 @@ class Fit:
     """
 
     def __init__(
-        self, problem: Comparison, terms: Sequence[Term], prior: Values, start: Values
+        self, slopes: Slopes, terms: Sequence[Term], prior: Values, start: Values
     ) -> None:
-        self.terms, self._problem, self._prior = terms, problem, prior
+        self._problem = problem = slopes.problem
+        self.terms, self._slopes, self._prior = terms, slopes, prior
         self._known: dict[bytes, Array] = {}
         self._spread = np.array([term.spread for term in terms])
         self._centre = np.array([to_fit(term.name, prior[term.name]) for term in terms])
@@ -104,27 +105,27 @@ class Fit:
         return max(float(np.median(np.linalg.norm(self._errors(x), axis=1))), _FINEST)
 
     def _errors(self, x: Array) -> Array:
-        """Each round of reweighting starts with the point and the slope that the last ended on."""
+        """Each round of reweighting starts with the point that the last ended on."""
         key = np.round(x, 12).tobytes()
         if key not in self._known:
-            if len(self._known) > 3 * len(x):
+            if len(self._known) > 3:
                 del self._known[next(iter(self._known))]
             self._known[key] = self._problem.errors(self._values(x))
         return self._known[key]
 
     def _residuals(self, x: Array) -> Array:
         """Return residuals whose squares sum to a soft-L1 loss on each sub-path, and the prior."""
-        errors = self._errors(x) / self._noise
-        softening = np.sqrt(2 / (1 + np.sqrt(1 + np.sum(errors * errors, axis=1))))
-        return np.concatenate([(errors * (self._weight * softening)[:, None]).ravel(), x])
+        return np.concatenate([self._softened(self._errors(x)), x])
+
+    def _softened(self, errors: Array) -> Array:
+        errors = errors / self._noise
+        softening = np.sqrt(2 / (1 + np.sqrt(1 + np.einsum('ij,ij->i', errors, errors))))
+        return np.asarray((errors * (self._weight * softening)[:, None]).ravel())
 
     def _jacobian(self, x: Array) -> Array:
-        here = self._residuals(x)
-        slope = np.empty((len(here), len(x)))
-        # The reference sensor's terms are last in the list, and reuse the tracks of `here`.
-        for index in reversed(range(len(x))):
-            step = 1e-3 if x[index] + 1e-3 < self._bounds[1, index] else -1e-3
-            slope[:, index] = (
-                self._residuals(x + step * (np.arange(len(x)) == index)) - here
-            ) / step
+        errors = self._errors(x)
+        here = self._softened(errors)
+        slope = np.eye(len(here) + len(x), len(x), -len(here))
+        for index, column in enumerate(self._slopes.of(self.terms, self._values(x), errors)):
+            slope[: len(here), index] = (self._softened(errors + STEP * column) - here) / STEP
         return slope

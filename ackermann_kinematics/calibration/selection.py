@@ -9,6 +9,7 @@ from ..tracks.track import Array
 from .coverage import Coverage
 from .fit import Fit
 from .problem import Problem, drift
+from .slopes import Slopes
 from .terms import Term, Values, bounds, from_fit, to_fit
 
 _UNREVEALED = 0.85
@@ -46,6 +47,7 @@ class Selection:
         self, problem: Problem, coverage: Coverage, kept: Values, prior: Values, start: Values
     ) -> None:
         self._problem, self._coverage = problem, coverage
+        self._slopes = Slopes(problem)
         self._kept, self._prior, self._start = kept, prior, start
 
     def choose(self, terms: Sequence[Term], extras: Sequence[Sequence[Term]] = ()) -> Outcome:
@@ -98,7 +100,7 @@ class Selection:
 
     def _fit(self, terms: Sequence[Term], start: Values) -> Fit:
         prior = {**self._kept, **{term.name: self._prior[term.name] for term in terms}}
-        return Fit(self._problem, terms, prior, start)
+        return Fit(self._slopes, terms, prior, start)
 
 
 def _doubtful(fit: Fit, unneeded: set[Term]) -> Iterator[Term]:
