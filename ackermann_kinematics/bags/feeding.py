@@ -110,7 +110,7 @@ def _joints(bag: Bag, settings: Settings, chosen: str) -> str:
 
 
 def _names(bag: Bag, topic: str) -> set[str]:
-    read, names = cdr.JointStateReader(), set[str]()
+    read, names = cdr.joint_state_reader(), set[str]()
     for _, _, data in islice(bag.messages([topic]), 200):
         with suppress(struct.error, IndexError):
             names.update(read(data)[1])

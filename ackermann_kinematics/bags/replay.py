@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TextIO
+from typing import BinaryIO, NamedTuple, TextIO
 
 from ..core import Estimate, Odometry, Settings
 from ..core.units import SECOND
@@ -13,7 +13,7 @@ from .feeding import Topics, check_heard, feed
 
 Sink = Callable[[Estimate], None]
 BAG_TOPICS = {'odom': messages.ODOMETRY, 'tf': messages.TF}
-_TUM_LINE = '%d.%09d %.10f %.10f 0 0 0 %.11f %.11f\n'
+_TUM_LINE = b'%d.%09d %.10f %.10f 0 0 0 %.11f %.11f\n'
 
 
 class Summary(NamedTuple):
@@ -39,13 +39,15 @@ def replay(
     `revise` is asked now and then for new terms, which may turn the gyro on.
     """
     poses, distance = 0, 0.0
-    last: Estimate | None = None
+    last = math.inf, 0.0, 0.0
 
     def publish(estimate: Estimate) -> None:
         nonlocal poses, distance, last
-        if last and estimate.stamp > last.stamp:
-            distance += math.hypot(estimate.x - last.x, estimate.y - last.y)
-        poses, last = poses + 1, estimate
+        stamp, x, y = last
+        last = estimate[:3]
+        if last[0] > stamp:
+            distance += math.hypot(last[1] - x, last[2] - y)
+        poses += 1
         for sink in sinks:
             sink(estimate)
         if revise and poses % 16 == 0 and (revised := revise()):
@@ -83,7 +85,7 @@ def csv_sink(file: TextIO) -> Sink:
     return write
 
 
-def tum_sink(file: TextIO) -> Sink:
+def tum_sink(file: BinaryIO) -> Sink:
     """Return a writer of "time x y z qx qy qz qw" lines."""
 
     def write(estimate: Estimate) -> None:

@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> None:
         tum, out_bag = (path and outputs.draft(path) for path in (arguments.tum, arguments.output))
         sinks: list[Sink] = []
         if tum:
-            sinks.append(tum_sink(outputs.enter_context(tum.open('w'))))
+            sinks.append(tum_sink(outputs.enter_context(tum.open('wb'))))
         if arguments.csv:
             sinks.append(csv_sink(outputs.enter_context(outputs.draft(arguments.csv).open('w'))))
         if out_bag:

@@ -22,7 +22,7 @@ class SimulatorNode(BaseNode):
         super().__init__(SIMULATOR)
         self._car = Car(self.settings)
         self._record = Recorder(self.settings, serialize)
-        self._read = cdr.JointStateReader()
+        self._read = cdr.joint_state_reader()
         self._speed = self._steering = 0.0
         self._handbrake = False
         self._before: int | None = None

@@ -56,20 +56,20 @@ read_angular_velocity = numbers_reader('104x4d', stamped=True)
 """Reads an Imu's, and the first entry of its covariance."""
 
 
-class JointStateReader:
-    """Returns a JointState's stamp, names, positions and velocities."""
+def joint_state_reader() -> Callable[[bytes], JointValues]:
+    """Return a reader of a JointState's stamp, names, positions and velocities."""
+    known: dict[int, list[Callable[[bytes], JointValues | None]]] = {}
 
-    def __init__(self) -> None:
-        self._known: dict[int, list[Callable[[bytes], JointValues | None]]] = {}
-
-    def __call__(self, data: bytes) -> JointValues:
-        for read in self._known.get(len(data), ()):
-            if values := read(data):
+    def read(data: bytes) -> JointValues:
+        for attempt in known.get(len(data), ()):
+            if values := attempt(data):
                 return values
-        if sum(map(len, self._known.values())) >= 32:
-            self._known.clear()
-        self._known.setdefault(len(data), []).append(_layout_reader(data))
-        return self(data)
+        if sum(map(len, known.values())) >= 32:
+            known.clear()
+        known.setdefault(len(data), []).append(_layout_reader(data))
+        return read(data)
+
+    return read
 
 
 def _layout_reader(sample: bytes) -> Callable[[bytes], JointValues | None]:

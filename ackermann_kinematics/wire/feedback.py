@@ -27,7 +27,7 @@ class Feedback:
     ) -> None:
         self._settings, self._sensors = settings, sensors
         self._arrival, self._report = arrival, report
-        self._read_joints = cdr.JointStateReader()
+        self._read_joints = cdr.joint_state_reader()
         self._mounting = Mounting()
         self._imu_frame: bytes | None = None
         self._up: Vector | None = None

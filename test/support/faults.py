@@ -71,7 +71,7 @@ def flood(ros, name, count):
         good, bad = (
             [serialize_message(drive(x, 1.4)) for x in xs] for xs in ((1, 2), (math.nan,))
         )
-        read = cdr.JointStateReader()
+        read = cdr.joint_state_reader()
 
         def message(index):
             return good[index // batch % 2] if index % 2 else bad[0]

@@ -23,7 +23,7 @@ texts = st.text(st.characters(min_codepoint=1, max_codepoint=0x2FFF), max_size=9
 
 @given(st.lists(st.tuples(texts, st.lists(texts, max_size=4), numbers, numbers, st.booleans())))
 def test_joint_states_of_any_shape_and_byte_order(shapes):
-    read = cdr.JointStateReader()
+    read = cdr.joint_state_reader()
     for frame, names, positions, velocities, little in shapes * 2:
         fields = {'header': messages.header(7, 9, frame), 'name': names, 'position': positions}
         message = build(messages.JOINT_STATE, fields | {'velocity': velocities})

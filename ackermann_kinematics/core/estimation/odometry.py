@@ -60,6 +60,8 @@ class Odometry:
         self._settings, self._on_estimate = settings, on_estimate
         self._restart_with_clock, self._with_covariance = restart_with_clock, covariance
         self._model = MotionModel(settings.geometry, settings.calibration)
+        # Python calls a bound method faster than it calls an object.
+        self._move = self._model.__call__
         self._offset = settings.dimensions.base_offset - settings.geometry.pivot
         self._period = round(SECOND / settings.sensing.max_publish_rate)
         self._due = self._restarts = 0
@@ -112,7 +114,7 @@ class Odometry:
 
     def _integrate(self, interval: Interval) -> None:
         stamp, duration = interval[0], interval[1]
-        speed, lateral_speed, yaw_rate, slip_angle, self.curvature, gyro_share = self._model(
+        speed, lateral_speed, yaw_rate, slip_angle, self.curvature, gyro_share = self._move(
             interval
         )
         lateral_speed += yaw_rate * self._offset

@@ -1,7 +1,8 @@
 """Which sensors the odometry goes by, of those that it may believe."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 from ..config.settings import Settings
 from ..model.interval import CENTRE, Place, place_of
@@ -13,7 +14,8 @@ T = TypeVar('T', Angle, Rolling)
 Merit = Callable[[Tracker], tuple[bool, bool, bool, int]]
 
 
-class Choice(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Choice:
     """The sensors whose means give the steering and the travel, and where those wheels are."""
 
     angles: tuple[Angle, ...] = ()

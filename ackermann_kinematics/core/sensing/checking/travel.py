@@ -18,6 +18,9 @@ _BIASED_SPEED = 0.5
 
 def judge(said: Testimony, records: Mapping[Tracker, Record], found: Findings) -> None:
     """Add what the wheels say of one another to `found`."""
+    if _all_is_well(said, records):
+        found.cleared.update(said.travel)
+        return
     # A sensor that has never moved is a placeholder, unless its twin shows that it should have.
     moved = {(type(w), w.mount.axle, bool(w.mount.side)) for w in said.travel if w.moved}
     heard = [w for w in said.travel if (type(w), w.mount.axle, bool(w.mount.side)) in moved]
@@ -35,6 +38,17 @@ def judge(said: Testimony, records: Mapping[Tracker, Record], found: Findings) -
         apart = any(w in agreeing for w in others) or (not others and len(agreeing) == len(twins))
         if apart and _rolls(said, wheel) and (wheel in said.changed or not records[wheel].verdict):
             found.cleared.add(wheel)
+
+
+def _all_is_well(said: Testimony, records: Mapping[Tracker, Record]) -> bool:
+    """Return whether two or more joints roll, and every sensor is believed, alive and agrees."""
+    travel = said.travel
+    if len({wheel.mount.name for wheel in travel}) < 2 or not said.changed.issuperset(travel):
+        return False
+    low, high = min(travel.values()), max(travel.values())
+    return high - low <= _AGREE * min(abs(low), abs(high)) and all(
+        _rolls(said, wheel) and not records[wheel].verdict for wheel in travel
+    )
 
 
 def _rolls(said: Testimony, wheel: Rolling) -> bool:

@@ -42,11 +42,11 @@ class Tracker:
 class Rolling(Tracker):
     """A sensor of travel. `total` is in metres, and `speed` in m/s at the last reading."""
 
-    __slots__ = ('irregular', 'mount', 'speed')
+    __slots__ = ('_scale', 'irregular', 'mount', 'speed')
 
     def __init__(self, label: str, mount: Mount) -> None:
         super().__init__(label)
-        self.mount, self.speed = mount, 0.0
+        self.mount, self._scale, self.speed = mount, mount.scale, 0.0
         self.irregular = NEVER
         """The last time at which it added travel that does not show the speed."""
 

@@ -68,7 +68,7 @@ class Counter(Rolling):
             self.time, self.value, self.speed = time, value, speed or 0.0
             return
         duration, self.time = (time - self.time) * 1e-9, time
-        step = (value - self.value) * self.mount.scale
+        step = (value - self.value) * self._scale
         expected = (self.speed if speed is None else (self.speed + speed) * 0.5) * duration
         raw, self._still = step, self._still + duration
         if self._doubt or (step and not -_SLACK < step - expected < _SLACK):
@@ -111,7 +111,7 @@ class Counter(Rolling):
         ):
             self._doubt = doubt
             return 0.0
-        turn = math.tau * abs(self.mount.scale)
+        turn = math.tau * abs(self._scale)
         may_wrap = self._angular and max(abs(self.value), abs(value)) < _WIDEST_WRAP
         if doubt and (settled := self._settle(doubt, step, turn)) is not None:
             self.irregular = self.time
@@ -167,7 +167,7 @@ class Counter(Rolling):
                     self._doubt = _Doubt(step, duration, counted, self.speed, True)
                 return counted
         # A driver that restarts comes back at zero, or at its angle within the turn.
-        fresh = abs(value) < min(abs(self.value) / 2, math.tau + abs(bridge / self.mount.scale))
+        fresh = abs(value) < min(abs(self.value) / 2, math.tau + abs(bridge / self._scale))
         agrees = min(abs(step - bridge), abs(step - usual)) < _SLACK + abs(bridge) / 2
         if agrees or (not fresh and abs(step) < (2 * self._top_speed + 3 * _SUDDEN) * duration):
             return step

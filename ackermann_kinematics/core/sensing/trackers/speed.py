@@ -29,7 +29,7 @@ class Speed(Rolling):
 
     def add(self, time: int, value: float) -> None:
         """Take the joint's velocity."""
-        speed, before, elapsed = value * self.mount.scale, self.speed, time - self.time
+        speed, before, elapsed = value * self._scale, self.speed, time - self.time
         if not -FASTEST < speed < FASTEST:
             # NaN from a joint that has never had a value is only padding.
             if value == value or self.samples:
