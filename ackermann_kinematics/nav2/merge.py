@@ -19,6 +19,10 @@ def _below(value: Any, least: Any) -> bool:
     return isinstance(value, int | float) and isinstance(least, int | float) and value < least
 
 
+def _in_any_layer(held: Values, endings: dict[str, float]) -> dict[str, float]:
+    return {key: x for key in held for ending, x in endings.items() if key.endswith(ending)}
+
+
 def _open_empty_sections(mapping: Any) -> None:
     for key, value in mapping.items():
         if key == KEY and value is None:
@@ -80,17 +84,15 @@ def merge(document: Any, changes: Changes, controller: str, folder: Path) -> tup
         section, held = server(name, values)
         if name.endswith('costmap'):
             remove(section, 'robot_radius')
-            # A planner checks the outline only where the inflated cost says that it might touch.
-            for key, value in held.items():
-                if key.endswith('.inflation_radius') and _below(value, 1.1 * changes.outer_radius):
-                    assign(section, key, round(1.1 * changes.outer_radius, 2))
-                # The cost must not have faded to nothing at the outline's furthest corner.
-                steepest = round(2.5 / changes.outer_radius, 2)
-                if key.endswith('.cost_scaling_factor') and _below(steepest, value):
-                    assign(section, key, steepest)
-                for ending, extra in (('.obstacle_max_range', 0.0), ('.raytrace_max_range', 0.5)):
-                    if key.endswith(ending) and _below(value, changes.sight + extra):
-                        assign(section, key, changes.sight + extra)
+            # A planner checks the outline only where the inflated cost says that it might touch,
+            # so the cost must reach the outline's furthest corner, and not have faded there.
+            least = {
+                '.inflation_radius': round(1.1 * changes.outer_radius, 2),
+                '.obstacle_max_range': changes.sight,
+                '.raytrace_max_range': changes.sight + 0.5,
+            }
+            most = {'.cost_scaling_factor': round(2.5 / changes.outer_radius, 2)}
+            bound(name, '', _in_any_layer(held, least), _in_any_layer(held, most))
         if name.startswith('local'):
             size = math.ceil(2 * changes.sight)
             server(name, {x: size for x in ('width', 'height') if _below(held.get(x, 0), size)})

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import signal
 import time
 from collections.abc import Callable
@@ -27,7 +28,9 @@ from .stop import StopInput
 
 _LONGEST_BRAKE = 3 * SECOND
 _PULSE = 0.022
-_FRESH = 0.06
+_FRESH, _MOST_KEPT = 0.06, 3
+"""Seconds and messages of output that are kept, and so may be resent to a driver."""
+
 _DRAINING = 0.2
 """Seconds after a stall in which the commands that queued during it are still coming in."""
 
@@ -131,7 +134,7 @@ class CommandNode(BaseNode):
         finally:
             commander.limiter.halt()
             # A best-effort subscriber acknowledges nothing, so it gets more than one chance.
-            for _ in range(3):
+            for _ in range(_MOST_KEPT + 1):
                 self._publish()
                 time.sleep(0.02)
             # Only Ctrl-C shows that someone means to start afresh.
@@ -143,8 +146,10 @@ class CommandNode(BaseNode):
                 output.publisher.wait_for_all_acked(left)
 
     def _connect(self, type_name: str, topic: str) -> Callable[[bytes], None]:
-        # What is kept may be resent to a driver, so none of it may be out of date.
-        depth = max(int(_FRESH * self.settings.commands.rate), 1)
+        # Keeping one has every message acknowledged, which costs CPU. But on Humble a driver can
+        # stay behind by all that is kept.
+        most = 1 if os.environ.get('ROS_DISTRO') == 'humble' else _MOST_KEPT
+        depth = min(max(int(_FRESH * self.settings.commands.rate), 1), most)
         self._outputs.append(self.output(type_name, topic, depth, own=True))
         return self._outputs[-1].send
 

@@ -2,13 +2,14 @@ import math
 import time
 from math import degrees, radians
 
+import numpy as np
 import pytest
 from ackermann_msgs.msg import AckermannDriveStamped
 from geometry_msgs.msg import Twist, TwistStamped
 from pytest import approx
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64, Float64MultiArray, String
+from std_msgs.msg import Bool, Float64, Float64MultiArray, String
 
 from support.cars import (
     D_ANGLES,
@@ -23,6 +24,7 @@ from support.cars import (
 )
 from support.ros import (
     BEST_EFFORT,
+    LATCHED,
     RELIABLE,
     clock,
     drive,
@@ -267,3 +269,24 @@ def test_twists_are_heard_beside_a_publisher_of_the_other_type(ros):
         reaches(ros, heard, (0, 0, 90, 90))
         keyboard.publish(twist(speed, 0))
         reaches(ros, heard, (0, 0, 10 * speed, 10 * speed))
+
+
+def test_the_outputs_go_on_at_their_rate_after_quick_commands(ros):
+    ros.start('command', command_timeout=60)
+    heard, commands = ros.listen(JointState, 'joint_commands'), ros.commander()
+    ros.until(lambda: len(heard) > 200, lambda: commands.publish(drive(1)), period=0.005)
+    stamps = [nanoseconds(message) for message in ros.after(heard, 100)]
+    assert np.median(np.diff(stamps[-50:])) / 1e9 == approx(0.02, abs=0.005)
+
+
+def test_a_node_at_steady_work_still_notices_a_new_kind_of_publisher_and_a_kept_stop(ros):
+    ros.start('command', command_timeout=60)
+    heard, keyboard = ros.listen(JointState, 'joint_commands'), ros.commander(Twist)
+    keyboard.publish(twist(1, 0))
+    ros.after(heard, 200)
+    ros.node.destroy_publisher(keyboard)
+    nav2 = ros.publisher(TwistStamped, 'cmd_vel', wait=False)
+    reaches(ros, heard, (0, 0, 20, 20), lambda: nav2.publish(twist(2, 0, TwistStamped)))
+    ros.after(heard, 200)
+    ros.publisher(Bool, 'stop', LATCHED, wait=False).publish(Bool(data=True))
+    reaches(ros, heard, (0, 0, 0, 0))

@@ -240,6 +240,15 @@ def test_covariance_is_positive_grows_with_travel_and_rests():
     assert min(rig.estimates[0].twist_variances + rig.last.twist_variances) > 0
 
 
+def test_joining_samples_for_the_covariance_keeps_each_ones_twist_variance():
+    rig = Rig().turn(rate=100)
+    single, *_, joined = (estimate.twist_variances for estimate in rig.estimates[1:])
+    assert joined == approx(single, rel=1e-3)
+    assert matrix(rig.last.covariance) == approx(
+        matrix(Rig().turn(rate=10).last.covariance), rel=0.1, abs=1e-5
+    )
+
+
 def test_stale_steering_widens_the_twist():
     rig = Rig().turn(end=1)
     fresh = rig.last.twist_variances[2]
