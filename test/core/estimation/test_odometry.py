@@ -241,11 +241,11 @@ def test_covariance_is_positive_grows_with_travel_and_rests():
 
 
 def test_joining_samples_for_the_covariance_keeps_each_ones_twist_variance():
-    rig = Rig().turn(rate=100)
+    rig = Rig().turn(end=2.01, rate=100)
     single, *_, joined = (estimate.twist_variances for estimate in rig.estimates[1:])
     assert joined == approx(single, rel=1e-3)
     assert matrix(rig.last.covariance) == approx(
-        matrix(Rig().turn(rate=10).last.covariance), rel=0.1, abs=1e-5
+        matrix(Rig().turn(rate=10).last.covariance), rel=0.05
     )
 
 
