@@ -6,7 +6,6 @@ import os
 import signal
 import time
 from collections.abc import Callable
-from functools import partial
 
 from rclpy.duration import Duration
 
@@ -42,23 +41,19 @@ class CommandNode(BaseNode):
         super().__init__(COMMAND)
         self._commander = Commander(self.settings, self.report)
         self._outputs: list[Output] = []
-        self._write = CommandWriter(self.settings, serialize, numbers_writer, self._connect)
+        self._write = CommandWriter(self.settings, serialize, numbers_writer, self._connect).write
         self._heartbeat = Heartbeat(self.get_fully_qualified_name())
         before = self._heartbeat.read()
         self._stop = StopInput(self, before.stop if before else Memory(), self._hear_stop)
         self._awake = time.monotonic()
         self._beat_due = self._deaf_until = self._pulse_due = self._survey_due = 0.0
         drives = {
-            messages.DRIVE: partial(self._hear_drive, cdr.numbers_reader('5f', stamped=True)),
-            'ackermann_msgs/msg/AckermannDrive': partial(
-                self._hear_drive, cdr.numbers_reader('5f', stamped=False)
-            ),
+            messages.DRIVE: self._drive_taker(stamped=True),
+            'ackermann_msgs/msg/AckermannDrive': self._drive_taker(stamped=False),
         }
         twists = {
-            f'geometry_msgs/msg/{name}': partial(
-                self._hear_twist, cdr.numbers_reader('6d', stamped=name == 'TwistStamped')
-            )
-            for name in ('Twist', 'TwistStamped')
+            messages.TWIST: self._twist_taker(stamped=False),
+            messages.TWIST_STAMPED: self._twist_taker(stamped=True),
         }
         # Reliable delivery would hold new commands back behind a lost one, then send old ones.
         self._sources = [
@@ -78,7 +73,6 @@ class CommandNode(BaseNode):
         super().configure(settings)
         self._commander.advance(self.time.elapsed())
         self._commander.configure(settings)
-        self._write.geometry = settings.geometry
         topics = {output.name: output.topic for output in self._outputs}
         self._setup = json.dumps([settings.given, topics]).encode()
         self._news = True
@@ -153,25 +147,37 @@ class CommandNode(BaseNode):
         self._outputs.append(self.output(type_name, topic, depth, own=True))
         return self._outputs[-1].send
 
-    def _hear_drive(self, read: cdr.Reader, data: bytes) -> None:
-        steering, steering_rate, speed, acceleration, jerk = read(data)
-        self._obey(self._commander.drive, steering, speed, steering_rate, acceleration, jerk)
+    def _drive_taker(self, stamped: bool) -> Callable[[bytes], None]:
+        read, drive = cdr.numbers_reader('5f', stamped), self._commander.drive
 
-    def _hear_twist(self, read: cdr.Reader, data: bytes) -> None:
-        twist = read(data)
-        # A fault in any field spoils the command, used or not.
-        speed = twist[0] if math.isfinite(sum(twist)) else math.nan
-        self._obey(self._commander.twist, speed, twist[5])
+        def take(data: bytes) -> None:
+            angle, rate, speed, most, jerk = read(data)
+            if self._heeds() and drive(self.time.elapsed(), angle, speed, rate, most, jerk):
+                self._answer()
 
-    def _obey(self, command: Callable[..., bool], *values: float) -> None:
-        now = self._wake()
-        heeded = now >= self._deaf_until and self._stop.admits() and not self.time.stalled
-        if heeded and command(self.time.elapsed(), *values):
-            self._publish()
-            self._postpone_tick()
-            # Quick commands keep the tick from ever coming.
-            if now >= self._pulse_due:
-                self._pulse(now)
+        return take
+
+    def _twist_taker(self, stamped: bool) -> Callable[[bytes], None]:
+        read = cdr.numbers_reader('6d', stamped)
+
+        def take(data: bytes) -> None:
+            twist = read(data)
+            # A fault in any field spoils the command, used or not.
+            speed = twist[0] if math.isfinite(sum(twist)) else math.nan
+            if self._heeds() and self._commander.twist(self.time.elapsed(), speed, twist[5]):
+                self._answer()
+
+        return take
+
+    def _heeds(self) -> bool:
+        return self._wake() >= self._deaf_until and self._stop.admits() and not self.time.stalled
+
+    def _answer(self) -> None:
+        self._publish()
+        self._postpone_tick()
+        # Quick commands keep the tick from ever coming.
+        if self._awake >= self._pulse_due:
+            self._pulse(self._awake)
 
     def _hear_stop(self, engaged: bool) -> None:
         self._commander.stop(self.time.elapsed(), engaged)

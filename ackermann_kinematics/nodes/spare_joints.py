@@ -51,7 +51,9 @@ class SpareJoints:
             turned = self._turned[mount.name] + rate * min(max(elapsed / SECOND, 0.0), 1.0)
             self._turned[mount.name] = turned = math.remainder(turned, math.tau)
             positions.append(
-                mount.angle(geometry, geometry.steering(curvature)) if mount.steers else turned
+                mount.angle_writer(geometry)(geometry.steering(curvature), curvature)
+                if mount.steers
+                else turned
             )
             velocities.append(rate)
         names = tuple(mount.name for mount in mounts)

@@ -48,7 +48,7 @@ class Watchdog:
         if beat is None or beat.time < self._started:
             return False
         # The publishers are made while all is well, so that the motors already know them.
-        write = self._writer(beat)
+        write = self._writer(beat).write
         if now - beat.time < PATIENCE:
             self.zeros = 0
             return True

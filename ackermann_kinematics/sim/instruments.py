@@ -29,6 +29,7 @@ class Instruments:
         self.names = tuple(mount.name for mount in self._mounts)
         self._geometry, self._sim = settings.geometry, (sim := settings.sim)
         self.fault = Fault(sim.fault, sim.fault_time, self._mounts, sim.encoder_ticks, sim.seed)
+        self._angles = {m.name: m.angle_writer(self._geometry) for m in self._mounts if m.steers}
         self._gauss = random.Random(sim.seed).gauss
         self._slipped = dict.fromkeys(self.names, 0.0)
 
@@ -38,9 +39,10 @@ class Instruments:
         gyro = car.yaw_rate + self._gauss(sim.gyro_bias, sim.gyro_noise)
         steering = (car.servo - sim.steering_offset) / sim.steering_gain
         steering += self._gauss(0, sim.steering_noise)
+        curvature = self._geometry.curvature(steering)
         for mount in self._mounts:
             if mount.steers:
-                positions.append(mount.angle(self._geometry, steering))
+                positions.append(self._angles[mount.name](steering, curvature))
                 velocities.append(0.0)
                 continue
             rolled, speed = car.wheel(mount)

@@ -21,31 +21,29 @@ Send = Callable[[int, float, float, Numbers | None, Numbers], None]
 
 
 class CommandWriter:
-    """Call it to publish on every chosen output. `geometry` may be replaced as limits change."""
+    """Publishes on every chosen output."""
 
     def __init__(
         self, settings: Settings, serialize: Serialize, any_writer: AnyWriter, connect: Connect
     ) -> None:
-        self.geometry = settings.geometry
+        self._geometry = settings.geometry
         self._settings, self._serialize = settings, serialize
         self._any_writer, self._connect = any_writer, connect
         mounts = [settings.mounts[key] for key in settings.commanded_joints]
-        self._steerers = [mount for mount in mounts if mount.steers]
-        self._rollers = [mount for mount in mounts if not mount.steers]
-        self._steering, self._wheels = (
-            [m.name for m in self._steerers],
-            [m.name for m in self._rollers],
-        )
+        self._steering = [mount.name for mount in mounts if mount.steers]
+        self._wheels = [mount.name for mount in mounts if not mount.steers]
+        self._angles = [mount.angle_writer(self._geometry) for mount in mounts if mount.steers]
+        self._rates = [mount.rate for mount in mounts if not mount.steers]
         self._senders: list[Send] = [
             getattr(self, f'_{name}')() for name in settings.commands.outputs
         ]
 
-    def __call__(self, stamp: int, speed: float, steering: float | None) -> None:
+    def write(self, stamp: int, speed: float, steering: float | None) -> None:
         """With no `steering`, joints get no target, and a message that needs one says 0."""
-        geometry, centre = self.geometry, steering or 0.0
-        angles = None if steering is None else [m.angle(geometry, centre) for m in self._steerers]
-        curvature = geometry.curvature(centre)
-        rates = [mount.rate(curvature, speed) for mount in self._rollers]
+        centre = steering or 0.0
+        curvature = self._geometry.curvature(centre)
+        angles = None if steering is None else [angle(centre, curvature) for angle in self._angles]
+        rates = [rate(curvature, speed) for rate in self._rates]
         for send in self._senders:
             send(stamp, speed, centre, angles, rates)
 
@@ -80,7 +78,7 @@ class CommandWriter:
         publish = self._connect(messages.TWIST, 'limited_cmd_vel')
         write = template(self._serialize, messages.TWIST, _twist_fields, 'dd')
         return lambda stamp, speed, steering, *_: publish(
-            write(speed, speed * self.geometry.curvature(steering))
+            write(speed, speed * self._geometry.curvature(steering))
         )
 
     def _twist_stamped(self) -> Send:
@@ -89,7 +87,7 @@ class CommandWriter:
 
         send = self._stamped(messages.TWIST_STAMPED, 'limited_cmd_vel', body, 'd')
         return lambda stamp, speed, steering, *_: send(
-            stamp, speed, speed * self.geometry.curvature(steering)
+            stamp, speed, speed * self._geometry.curvature(steering)
         )
 
     def _ros2_control(self) -> Send:

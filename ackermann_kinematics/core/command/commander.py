@@ -1,7 +1,6 @@
 """Decides which command drives the car, and brakes when none may."""
 
 import math
-from collections.abc import Callable
 
 from ..config.settings import Settings
 from ..errors import Report, ignore
@@ -51,9 +50,10 @@ class Commander:
             return self._drop()
         self._last_drive = now
         self._twist_blocked = self._twist_moves
-        return self._obey(
-            now, self.limiter.aim, speed, steering, steering_rate, acceleration, jerk
-        )
+        if not self._accept(now):
+            return False
+        limit = self.limiter.aim(speed, steering, steering_rate, acceleration, jerk)
+        return self._begin(limit, speed, steering, 'rad')
 
     def twist(self, now: int, speed: float, yaw_rate: float) -> bool:
         """Take a Twist's linear.x and angular.z, and return whether the car follows them."""
@@ -73,16 +73,18 @@ class Commander:
             self.status = 'stopped' if self.stopped else 'overridden'
             return False
         self._twist_blocked = False
+        if not self._accept(now):
+            return False
         if moves:
-            return self._obey(now, self.limiter.follow, speed, yaw_rate)
-        followed = self._obey(now, self.limiter.aim, 0.0, None)
-        if followed and turns:
+            return self._begin(self.limiter.follow(speed, yaw_rate), speed, yaw_rate, 'rad/s')
+        self._begin(self.limiter.aim(0.0, None), 0.0, 0.0, 'rad')
+        if turns:
             self.status = 'infeasible'
             self._report(
                 'infeasible',
                 f'infeasible command: a car cannot spin on the spot ({yaw_rate:g} rad/s asked)',
             )
-        return followed
+        return True
 
     def stop(self, now: int, engaged: bool) -> None:
         """Brake and ignore commands, or accept new ones again."""
@@ -108,19 +110,19 @@ class Commander:
                 self._report('timeout', f'braked: no command came for {seconds:g} s')
             self._brake('timeout')
             since = expiry
-        self.limiter.step(max(now - since, 0) / SECOND)
+        self.limiter.step((now - since) / SECOND if now > since else 0.0)
 
-    def _obey(self, now: int, aim: Callable[..., str], speed: float, *rest: float | None) -> bool:
-        if self.stopped:
-            return False
-        self.advance(now)
-        self._commanded = now
-        limit = aim(speed, *rest)
+    def _accept(self, now: int) -> bool:
+        if not self.stopped:
+            self.advance(now)
+            self._commanded = now
+        return not self.stopped
+
+    def _begin(self, limit: str, speed: float, turn: float, unit: str) -> bool:
         self.limiter.step(0.0)
         self.status = 'saturated' if limit else 'driving'
         if limit:
-            unit = 'rad/s' if aim == self.limiter.follow else 'rad'
-            asked = f'{speed:g} m/s and {rest[0] or 0:g} {unit}'
+            asked = f'{speed:g} m/s and {turn:g} {unit}'
             self._report('saturated', f'command saturated at {limit}: {asked} asked')
         return True
 

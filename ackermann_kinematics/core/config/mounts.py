@@ -18,14 +18,23 @@ class Mount(NamedTuple):
     scale: float
     """Metres forward, or radians anticlockwise from above, for one radian of the joint."""
 
-    def angle(self, geometry: Geometry, steering: float) -> float:
-        """Return the position of a joint that steers."""
-        if self.side:
-            return geometry.wheel_angle(steering, self.side, self.axle) * self.scale
-        return (steering if self.axle.x > 0 else -steering) * self.scale
+    def angle_writer(self, geometry: Geometry) -> Callable[[float, float], float]:
+        """Return what gives a steering joint's position, for a centre angle and its curvature."""
+        scale, x, y = self.scale, self.axle.x, self.side * self.axle.half
+
+        def central(steering: float, curvature: float) -> float:
+            return (steering if x > 0 else -steering) * scale
+
+        def ideal(steering: float, curvature: float) -> float:
+            return math.atan2(x * curvature, 1 - y * curvature) * scale
+
+        def linked(steering: float, curvature: float) -> float:
+            return geometry.wheel_angle(steering, self.side, self.axle) * scale
+
+        return central if not self.side else ideal if geometry.ackermann_factor == 1 else linked
 
     def slope_reader(self, geometry: Geometry) -> Callable[[float], float]:
-        """Return what undoes `angle`, and gives the tangent of the centre angle."""
+        """Return what undoes `angle_writer`, and gives the tangent of the centre angle."""
         scale, lever, x, y = self.scale, geometry.lever, self.axle.x, self.side * self.axle.half
         way = math.copysign(1.0, x)
 
