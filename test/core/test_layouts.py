@@ -26,7 +26,7 @@ def feed_back(settings, commands, keys=None):
         curvature = settings.geometry.curvature(limiter.steering)
         for index, mount in enumerate(mounts):
             if mount.steers:
-                turned[index] = mount.angle(settings.geometry, limiter.steering)
+                turned[index] = mount.angle_writer(settings.geometry)(limiter.steering, curvature)
             elif step:
                 turned[index] += mount.rate(curvature, limiter.speed) / 50
         odometry.sensors.add_joints(step * SECOND // 50, [m.name for m in mounts], turned)
