@@ -28,9 +28,20 @@ def wins(fit: Calibration, wheelbases: float, unseen: float) -> bool:
     beyond_luck = after < before * (1 - _LUCK / math.sqrt(wheelbases))
     if after > GOOD:
         return beyond_luck and after < min(_CLEARLY * before, FAIR)
+    if beyond_luck and (after < _CLEARLY * before or _finds_a_fault(fit)):
+        return True
     new = fit.problem.begins >= 1 - unseen
     on_new = 0 < new.mean() < 1 and drift(fit.errors_after[new]) < drift(fit.errors_before[new])
-    return beyond_luck or (on_new and after < _TOLERATED * before)
+    return bool(on_new and after < _TOLERATED * before)
+
+
+def _finds_a_fault(fit: Calibration) -> bool:
+    """Return whether it rules out a term in force, rather than just suiting one circle."""
+    return fit.after['use_imu'] != fit.before['use_imu'] or any(
+        not interval[0] <= fit.before[name] <= interval[1]
+        for name, (_, interval, _) in fit.findings.items()
+        if interval and not name.startswith('reference_')
+    )
 
 
 def safe_terms(fit: Calibration, settings: Settings) -> dict[str, Any]:

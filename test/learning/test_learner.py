@@ -21,8 +21,9 @@ def test_a_noisy_localiser_does_not_spoil_a_good_calibration(seed, wheelbases):
     assert not schooling.run(seed, wheelbases, wear=0.05).learner.learnt
 
 
-def test_circling_one_way_does_not_spoil_a_good_car():
-    reference, ratio = schooling.harm(1118)
+@pytest.mark.parametrize('seed', [1118, 1198])
+def test_circling_one_way_does_not_spoil_a_good_car(seed):
+    reference, ratio = schooling.harm(seed)
     assert reference == 'circle' and ratio < 1.1
 
 
