@@ -91,7 +91,7 @@ def harm(folder):
     """Drift with what a bad or uninformative reference taught, over the drift with no learning."""
     ratios = defaultdict(list)
     with ProcessPoolExecutor() as pool:
-        for reference, ratio in pool.map(schooling.harm, range(1000, 1200)):
+        for reference, ratio in pool.map(schooling.harm, range(2000, 2200)):
             ratios[reference].append(ratio)
     yield 'Reference', 'Drives', 'Median', 'Worst', 'Over 1.1'
     for name, x in ratios.items():
