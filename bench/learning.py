@@ -102,7 +102,7 @@ def day(folder):
     """The learner through a simulated day at 10 Hz, with a reference at 2 Hz."""
     settings, draw = Settings(CAR), np.random.default_rng(0)
     learner = Learner(settings, lambda: stamp, False)
-    true = Odometry(settings.changed(steering_gain=0.85, speed_gain=1.04), covariance=False)
+    true = Odometry(settings.changed(steering_gain=0.85, speed_gain=1.04), detail='pose')
     yield 'Hours', 'Peak memory', 'CPU seconds', 'steering_gain (0.85)'
     for step in range(864_001):
         stamp = SECOND + step * SECOND // 10

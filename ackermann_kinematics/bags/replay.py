@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import BinaryIO, NamedTuple, TextIO
 
 from ..core import Estimate, Odometry, Settings
+from ..core.estimation.odometry import Detail
 from ..core.units import SECOND
 from ..wire import messages
 from .bag import Bag, Taker
@@ -30,7 +31,7 @@ def replay(
     sinks: Sequence[Sink] = (),
     *,
     topics: Topics | None = None,
-    covariance: bool = True,
+    detail: Detail = 'covariance',
     also: Sequence[tuple[str, Taker]] = (),
     revise: Callable[[], Settings | None] | None = None,
 ) -> Summary:
@@ -53,9 +54,7 @@ def replay(
         if revise and poses % 16 == 0 and (revised := revise()):
             odometry.configure(revised)
 
-    odometry = Odometry(
-        settings, publish, bag.report, restart_with_clock=True, covariance=covariance
-    )
+    odometry = Odometry(settings, publish, bag.report, restart_with_clock=True, detail=detail)
     bag.play(
         [
             *feed(

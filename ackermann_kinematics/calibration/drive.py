@@ -55,6 +55,12 @@ def _along(x: Array, xs: Sequence[float], ys: Sequence[float]) -> Array:
     return np.asarray(np.interp(x, [-far, *xs, far], [ends[0], *ys, ends[1]]))
 
 
+def _rect(length: Array, angle: Array) -> Array:
+    result = np.empty(len(angle), complex)
+    result.real, result.imag = length * np.cos(angle), length * np.sin(angle)
+    return result
+
+
 ALL_AT_ONCE = SimpleNamespace(
     sin=np.sin,
     tan=np.tan,
@@ -138,6 +144,11 @@ class Drive:
         turn = motion.yaw_rate * duration
         yaw = np.cumsum(turn)
         steps = chord(
-            yaw - turn, motion.speed * duration, motion.lateral_speed * duration, turn, np
+            yaw - turn,
+            motion.speed * duration,
+            motion.lateral_speed * duration,
+            turn,
+            np.sin,
+            _rect,
         )
         return Track(self.readings.stamp, np.cumsum(steps), yaw), motion

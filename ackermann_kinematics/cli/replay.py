@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> None:
             settings,
             sinks,
             topics=topics,
-            covariance=bool(out_bag),
+            detail='covariance' if out_bag else 'twist' if arguments.csv else 'pose',
             also=takers + (reference.takers if reference else []),
             revise=schooling.attend if schooling else None,
         )

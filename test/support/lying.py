@@ -102,7 +102,7 @@ def trial(seed, fault=None):
 
 def drive(settings, legs, keys, reported):
     instruments, said, poses = Instruments(settings, keys), [], []
-    odometry = Odometry(settings, report=lambda kind, text: said.append(text), covariance=False)
+    odometry = Odometry(settings, report=lambda kind, text: said.append(text), detail='twist')
     wheels = [not settings.mounts[key].steers for key in keys]
     distance, leap, steps, last = 0.0, 0.0, 0.0, 0j
     for elapsed, car in scenarios.drive(settings, legs):

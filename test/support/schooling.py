@@ -72,7 +72,7 @@ def run(seed, wheelbases, reference='amcl', shift_at=math.inf, spacing=0.7, term
         draw, length, wheelbases * math.sqrt(length) / 15 + 1, True, RATE
     )
     stamp, pose, driven, corrected_at, rows = 1_800_000_000 * SECOND, Pose(), 0.0, 0.0, []
-    learning, unlearnt = Odometry(settings, covariance=False), Odometry(settings, covariance=False)
+    learning, unlearnt = Odometry(settings, detail='pose'), Odometry(settings, detail='pose')
     learner, chain = Learner(settings, lambda: stamp, False), Corrections('map:base_link', 'odom')
     learning.configure(settings.changed(terms))
     believed, error, correction = (0j, 0.0), Pose(), (0j, 0.0)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..config.groups import FIXED, ODOMETRY, READERS
 from ..config.settings import Settings
@@ -16,6 +16,9 @@ from .doubt import FIRST_SPAN, Doubt
 from .revision import Revision
 from .twist import Twist
 from .uncertainty import Covariance
+
+Detail = Literal['pose', 'twist', 'covariance']
+"""How much an estimate holds. Each includes those before it."""
 
 _FURTHEST = 1e12
 
@@ -38,8 +41,8 @@ class Estimate(NamedTuple):
 class Odometry:
     """Give feedback to `sensors`. `on_estimate` hears each pose, up to `max_publish_rate`.
 
-    With `restart_with_clock`, time going back returns the pose to the origin. Without
-    `covariance`, estimates carry zeros for it and cost less.
+    With `restart_with_clock`, time going back returns the pose to the origin. With less
+    `detail`, estimates cost less, and carry zeros for what is left out.
     """
 
     def __init__(
@@ -49,7 +52,7 @@ class Odometry:
         report: Report = ignore,
         *,
         restart_with_clock: bool = False,
-        covariance: bool = True,
+        detail: Detail = 'covariance',
     ) -> None:
         self.sensors = Sensors(settings, self._integrate, report, self._hear)
         self._twist = Twist(settings.geometry.lever)
@@ -58,10 +61,9 @@ class Odometry:
         self.curvature = 0.0
         """What the steering predicts now, in 1/m."""
         self._settings, self._on_estimate = settings, on_estimate
-        self._restart_with_clock, self._with_covariance = restart_with_clock, covariance
+        self._restart_with_clock = restart_with_clock
+        self._with_twist, self._with_covariance = detail != 'pose', detail == 'covariance'
         self._model = MotionModel(settings.geometry, settings.calibration)
-        # Python calls a bound method faster than it calls an object.
-        self._move = self._model.__call__
         self._offset = settings.dimensions.base_offset - settings.geometry.pivot
         self._period = round(SECOND / settings.sensing.max_publish_rate)
         self._due = self._restarts = 0
@@ -114,7 +116,7 @@ class Odometry:
 
     def _integrate(self, interval: Interval) -> None:
         stamp, duration = interval[0], interval[1]
-        speed, lateral_speed, yaw_rate, slip_angle, self.curvature, gyro_share = self._move(
+        speed, lateral_speed, yaw_rate, slip_angle, self.curvature, gyro_share = self._model.step(
             interval
         )
         lateral_speed += yaw_rate * self._offset
@@ -137,7 +139,7 @@ class Odometry:
                 self._forward, self._sideways = forward, sideways
                 self._irregular = self._irregular or interval.irregular
                 return
-            if not (interval.irregular or self._irregular):
+            if self._with_twist and not (interval.irregular or self._irregular):
                 self._twist.add(forward, sideways, turn, span)
             # Half a period of credit lets feedback at exactly the limit through, jitter and all.
             due, earliest = self._due, stamp - self._period // 2
@@ -145,7 +147,8 @@ class Odometry:
                 earliest if due < earliest else due if due < stamp else stamp
             ) + self._period
         else:
-            self._twist.start(speed, lateral_speed, yaw_rate)
+            if self._with_twist:
+                self._twist.start(speed, lateral_speed, yaw_rate)
             span, self._due = 0.0, stamp + self._period
             forward, turn = speed * FIRST_SPAN, yaw_rate * FIRST_SPAN
         self._span = self._forward = self._sideways = self._turn = 0.0

@@ -71,6 +71,10 @@ class MotionModel:
         )
 
     def __call__(self, interval: Interval) -> Motion:
+        return Motion(*self.step(interval))
+
+    def step(self, interval: Interval) -> tuple[Number, Number, Number, Number, Number, Number]:
+        """Return the Motion as a plain tuple, which costs less for each sample."""
         _, duration, speed, steering, place, gyro, blind, wheel_turn, _ = interval
         gyro_rate, gyro_unlearnt, gyro_share = gyro
         terms, maths = self._terms, self._maths
@@ -109,5 +113,4 @@ class MotionModel:
             gradient = terms.rear_slip_gradient + terms.rear_slip_progression * abs(lateral)
             slip_angle = maths.clip(gradient * lateral, -1.0, 1.0)
             lateral_speed = -abs(speed) * maths.tan(slip_angle)
-        values = speed, lateral_speed, yaw_rate, slip_angle, curvature, gyro_share
-        return tuple.__new__(Motion, values)
+        return speed, lateral_speed, yaw_rate, slip_angle, curvature, gyro_share

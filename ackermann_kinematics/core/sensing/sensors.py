@@ -90,11 +90,10 @@ class Sensors:
         if type(stamp) is not int:
             stamp = _nanoseconds(stamp)
         joints, key = self.joints, (tuple(names), len(positions), len(velocities))
-        layout = joints.layouts.get(key)
-        if not layout and key not in joints.layouts and (layout := joints.learn(*key)):
+        if not (layout := joints.layouts.get(key)):
+            if key in joints.layouts or not (layout := joints.learn(*key)):
+                return
             self._await()
-        if not layout:
-            return
         publisher = layout.publisher
         sample = layout, tuple(positions), tuple(velocities), stamped
         if publisher.stream:
@@ -231,8 +230,8 @@ class Sensors:
             self._review(time)
 
     def _review(self, time: int) -> None:
-        self._due, fresh = time + BEAT, self._fresh()
-        angles = [angle for angle in self._angles() if angle in fresh]
+        self._due, fresh = time + BEAT, self._fresh(angles := self._angles())
+        angles = [angle for angle in angles if angle in fresh]
         wheels = [wheel for wheel in self._wheels if wheel in fresh]
         gyro = self.gyro if self.gyro in fresh else None
         verdicts = len(self.check.left_out)
@@ -266,22 +265,22 @@ class Sensors:
     def _angles(self) -> list[Angle]:
         return self.joints.angles + [self._angle] * bool(self._angle.samples)
 
-    def _fresh(self) -> set[Tracker]:
+    def _fresh(self, angles: list[Angle]) -> set[Tracker]:
         now = self.timeline.now or 0
         # Waiting for a silent wheel holds up the pose, so another takes over sooner.
         patience = min(self._timeout, round((2 * _GAP + 5 * self._usual) * SECOND))
         fresh: set[Tracker] = {w for w in self._wheels if now - w.time <= patience}
-        fresh.update(angle for angle in self._angles() if now - angle.time <= self._timeout)
+        fresh.update(angle for angle in angles if now - angle.time <= self._timeout)
         return fresh | {self.gyro} if self._use_gyro and self.gyro.age <= 1 else fresh
 
     def _choose(self) -> None:
         marks, before = self._marks, self.choice
         self._wheels = self.joints.wheels + [w for w in (self._speed, self._distance) if w.samples]
-        fresh = self._fresh()
+        fresh = self._fresh(angles := self._angles())
         self._chosen_among = fresh, self.check.differential
         self.choice = choose(
             self._settings,
-            self._angles(),
+            angles,
             self._wheels,
             self.gyro if self._use_gyro else None,
             fresh=fresh,

@@ -1,5 +1,6 @@
 """Planar poses, and the exact step along an arc."""
 
+import cmath
 import math
 from typing import Any, NamedTuple
 
@@ -25,14 +26,17 @@ class Pose(NamedTuple):
 
 
 def chord(
-    yaw: Number, forward: Number, sideways: Number, turn: Number, maths: Any = math
+    yaw: Number,
+    forward: Number,
+    sideways: Number,
+    turn: Number,
+    sin: Any = math.sin,
+    rect: Any = cmath.rect,
 ) -> Number:
     """Return the displacement, as x + iy, of a steady motion that starts at heading `yaw`."""
     # The nudge makes sin(h)/h exactly 1 when driving straight, and changes no other result.
     half = turn * 0.5 + 1e-300
-    heading = yaw + turn * 0.5
-    direction = maths.cos(heading) + 1j * maths.sin(heading)
-    return (forward + 1j * sideways) * (maths.sin(half) / half) * direction
+    return (1j * sideways + forward) * rect(sin(half) / half, yaw + half)
 
 
 def yaw_of(x: Number, y: Number, z: Number, w: Number) -> float:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...model.interval import NO_GYRO, GyroReading, Interval, place_of
+from ...model.interval import NO_GYRO, GyroReading, Interval
 from ...model.motion import rolling_ratio
 from ...model.response import Response
 from ..choice import Choice
@@ -76,11 +76,10 @@ class Testimony:
 
         self.travel: dict[Rolling, float] = {}
         for wheel, rolled in hearing.rolled.items():
-            ratio = rolling_ratio(self.curvature, place_of(wheel.mount.axle, wheel.mount.side))
-            inside = wheel.mount.side * wheel.mount.axle.half * self.curvature > 0.8
+            x, y, _, _ = wheel.place
             # A wheel near the turning centre hardly rolls.
-            if wheel.mount.axle.x or not inside:
-                self.travel[wheel] = rolled * gain / ratio
+            if x or y * self.curvature <= 0.8:
+                self.travel[wheel] = rolled * gain / rolling_ratio(self.curvature, wheel.place)
 
         self.steered: dict[Angle, Turn] = {}
         for angle, slope in hearing.slopes.items():

@@ -39,7 +39,7 @@ class Record:
         self.noisy = False
         """Whether its readings jittered before they last changed."""
         self._tracker = tracker
-        self._counts, self._jitter = (tracker.samples, tracker.reversals), [0.0, 0.0]
+        self._counts, self._jitter = (tracker.samples, tracker.reversals), (0.0, 0.0)
         self._spans: dict[Hashable, tuple[float, float]] = {}
 
     def observe(self, changed: bool, duration: float) -> None:
@@ -51,10 +51,10 @@ class Record:
             self._spans.clear()
             # The hearing in which it froze is mostly repeats, so judge by those before it.
             self.noisy = self._jitter[1] > _NOISY * self._jitter[0] > 3
-            self._jitter = [
-                0.8 * old + new - last
-                for old, new, last in zip(self._jitter, counts, self._counts)
-            ]
+            self._jitter = (
+                0.8 * self._jitter[0] + counts[0] - self._counts[0],
+                0.8 * self._jitter[1] + counts[1] - self._counts[1],
+            )
         else:
             self.frozen_for += duration
             self.frozen_hearings += 1

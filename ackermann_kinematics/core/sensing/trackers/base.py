@@ -3,6 +3,7 @@
 import math
 
 from ...config.mounts import Mount
+from ...model.interval import place_of
 
 NEVER = -(2**80)
 
@@ -42,11 +43,12 @@ class Tracker:
 class Rolling(Tracker):
     """A sensor of travel. `total` is in metres, and `speed` in m/s at the last reading."""
 
-    __slots__ = ('_scale', 'irregular', 'mount', 'speed')
+    __slots__ = ('_scale', 'irregular', 'mount', 'place', 'speed')
 
     def __init__(self, label: str, mount: Mount) -> None:
         super().__init__(label)
         self.mount, self._scale, self.speed = mount, mount.scale, 0.0
+        self.place = place_of(mount.axle, mount.side)
         self.irregular = NEVER
         """The last time at which it added travel that does not show the speed."""
 

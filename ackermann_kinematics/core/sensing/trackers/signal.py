@@ -25,16 +25,13 @@ class Signal:
     def mean(self, start: int, end: int) -> float:
         """Return the mean between two times, and forget what is older."""
         samples = self._samples
-        while len(samples) > 1:
-            time, value = samples[1]
-            if time > start:
-                break
+        if len(samples) == 2 and samples[1][0] == end > start == samples[0][0]:
+            return (samples.popleft()[1] + samples[0][1]) * 0.5
+        while len(samples) > 1 and samples[1][0] <= start:
             samples.popleft()
-        else:
+        if len(samples) == 1:
             return samples[0][1]
         first_time, first_value = samples[0]
-        if time == end and first_time == start:
-            return (first_value + value) * 0.5
         if start == end:
             return first_value
 
