@@ -4,11 +4,13 @@ import shutil
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 
 from .channel import Channel, Message, absolute
 
 _JOURNALS = ('-wal', '-journal')
+_BATCH = 500
 
 
 class Sqlite:
@@ -37,8 +39,16 @@ class Sqlite:
             'SELECT timestamp, topic_id, data FROM messages '
             f'WHERE topic_id IN ({",".join("?" * len(names))}) ORDER BY timestamp'
         )
-        for time, key, data in self._database.execute(query, list(names)):
-            yield time, names[key], data
+        cursor = self._database.execute(query, list(names))
+        # Reading and using by turns would have each push the other out of the processor's cache.
+        while True:
+            batch: list[Message] = []
+            try:
+                batch += ((time, names[key], data) for time, key, data in islice(cursor, _BATCH))
+            finally:
+                yield from batch
+            if not batch:
+                return
 
     def _open(self, path: Path) -> None:
         self._database = sqlite3.connect(f'{path.resolve().as_uri()}?immutable=1', uri=True)
