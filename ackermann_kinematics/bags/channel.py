@@ -8,7 +8,7 @@ Message = tuple[int, str, bytes]
 
 
 class Channel(NamedTuple):
-    """A topic, its type and how many messages it has. The type's `definition` may be empty."""
+    """A topic, its type and about how many messages it has. The `definition` may be empty."""
 
     topic: str
     type: str

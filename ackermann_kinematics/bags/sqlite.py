@@ -10,7 +10,7 @@ from pathlib import Path
 from .channel import Channel, Message, absolute
 
 _JOURNALS = ('-wal', '-journal')
-_BATCH = 500
+_BATCH, _SAMPLE = 500, 20_000
 
 
 class Sqlite:
@@ -54,8 +54,8 @@ class Sqlite:
         self._database = sqlite3.connect(f'{path.resolve().as_uri()}?immutable=1', uri=True)
         run = self._database.execute
         try:
-            counts = dict(run('SELECT topic_id, count(*) FROM messages GROUP BY topic_id'))
             topics = run('SELECT id, name, type FROM topics').fetchall()
+            counts = self._rough_counts({key for key, _, _ in topics})
             definitions = {}
             if run('PRAGMA table_info(message_definitions)').fetchall():
                 columns = 'topic_type, encoding, encoded_message_definition'
@@ -69,6 +69,16 @@ class Sqlite:
             Channel(absolute(name), kind, *definitions.get(kind, ('', '')), counts.get(key, 0))
             for key, name, kind in topics
         ]
+
+    def _rough_counts(self, keys: set[int]) -> dict[int, int]:
+        """Go by the first messages if they show every topic, as a count reads the whole file."""
+        run = self._database.execute
+        query = 'SELECT topic_id, count(*) FROM messages WHERE rowid <= ? GROUP BY topic_id'
+        last = run('SELECT max(rowid) FROM messages').fetchone()[0] or 0
+        counts = dict(run(query, [_SAMPLE]))
+        if keys - counts.keys():
+            return dict(run(query, [last]))
+        return {key: count * max(last, _SAMPLE) // _SAMPLE for key, count in counts.items()}
 
 
 def _repair(source: Path, target: Path) -> None:

@@ -105,3 +105,20 @@ def test_odd_characters_in_an_output_path(ackermann, tmp_path, name):
     with Bag(name) as bag:
         assert len(list(bag.messages(['/odom']))) == 101
     assert {path.name for path in tmp_path.iterdir()} == {'a', 'day #3?', name.split('/')[0]}
+
+
+@pytest.mark.parametrize('damage', ['cut', 'zeroed'])
+def test_a_long_sqlite_bag_gives_what_comes_before_its_damage(tmp_path, damage):
+    topic, kind, start, data = next(bags.arc())
+    rows = ((topic, kind, start + step, data) for step in range(40_000))
+    file = next(bags.write(tmp_path / 'a', rows, 'SQLITE3').glob('*.db3'))
+    whole, reports = file.read_bytes(), []
+    edge = len(whole) * 3 // 4
+    rest = b'' if damage == 'cut' else bytes(20_000) + whole[edge + 20_000 :]
+    file.write_bytes(whole[:edge] + rest)
+    with Bag(file, lambda kind, text: reports.append(text)) as bag:
+        times = [time - start for _, time, _ in bag.messages([topic])]
+    assert times == list(range(len(times)))
+    # The page that lists a table's newest megabyte can lie beyond the damage.
+    assert len(times) >= whole[: edge - 2**20].count(data) > 20_000
+    assert any('damaged' in text for text in reports)

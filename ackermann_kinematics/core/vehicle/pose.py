@@ -35,8 +35,9 @@ def chord(
 ) -> Number:
     """Return the displacement, as x + iy, of a steady motion that starts at heading `yaw`."""
     # The nudge makes sin(h)/h exactly 1 when driving straight, and changes no other result.
-    half = turn * 0.5 + 1e-300
-    return (1j * sideways + forward) * rect(sin(half) / half, yaw + half)
+    half = turn * 0.5
+    nudged = half + 1e-300
+    return (1j * sideways + forward) * rect(sin(nudged) / nudged, yaw + half)
 
 
 def yaw_of(x: Number, y: Number, z: Number, w: Number) -> float:
