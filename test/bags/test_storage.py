@@ -121,4 +121,4 @@ def test_a_long_sqlite_bag_gives_what_comes_before_its_damage(tmp_path, damage):
     assert times == list(range(len(times)))
     # The page that lists a table's newest megabyte can lie beyond the damage.
     assert len(times) >= whole[: edge - 2**20].count(data) > 20_000
-    assert any('damaged' in text for text in reports)
+    assert any(('cut short' if damage == 'cut' else 'is damaged') in text for text in reports)
