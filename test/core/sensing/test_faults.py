@@ -176,6 +176,35 @@ def test_a_speed_that_drops_to_zero_for_one_sample_costs_nothing():
     assert (rig.pose.x, min(estimate.speed for estimate in rig.estimates)) == approx((2, 1))
 
 
+def _distance_error(readings, truth, rate):
+    rig = Rig()
+    for step, reading in enumerate(readings):
+        rig.sensors.add_speed(step * SECOND // rate, float(reading))
+    return rig.pose.x / ((sum(truth) - (truth[0] + truth[-1]) / 2) / rate) - 1
+
+
+@pytest.mark.parametrize('rate', [100, 1000])
+@pytest.mark.parametrize('lateness', [0, 0.2, 0.5])
+@pytest.mark.parametrize(('step', 'speed'), [(0.7, 0.8), (1, 1.1), (0.2, 0.2), (0.2, 0.3)])
+def test_a_speed_from_counting_ticks_is_not_taken_for_glitches(rate, lateness, step, speed):
+    ticks = np.cumsum(np.minimum(np.arange(3000) / 100, 1)) * speed / step
+    ticks[100:] += np.random.default_rng(0).uniform(-lateness, lateness, 2900) * speed / step
+    readings = np.diff(np.floor(ticks)) * step
+    assert abs(_distance_error(readings, readings, rate)) < 0.003
+
+
+def test_a_very_noisy_speed_is_not_biased():
+    readings = np.random.default_rng(0).normal(1, 0.3, 3000)
+    assert abs(_distance_error(readings, readings, 1000)) < 0.001
+
+
+@pytest.mark.parametrize('glitch', [0, 4, -2])
+def test_glitches_that_keep_coming_are_not_taken_for_noise(glitch):
+    truth = np.random.default_rng(0).normal(1, 0.05, 3000)
+    readings = np.where(np.arange(3000) % 8 == 6, glitch, truth)
+    assert abs(_distance_error(readings, truth, 100)) < 0.003
+
+
 @pytest.mark.parametrize('off', [-3000, -2, -0.3, 0.05, 0.3, 2, 3000])
 def test_one_stray_stamp_neither_restarts_the_pose_nor_moves_it(off):
     rig = Rig(restart_with_clock=True)

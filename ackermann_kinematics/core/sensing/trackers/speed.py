@@ -15,16 +15,17 @@ class Speed(Rolling):
     """Integrates its readings, except across a silence longer than `timeout` nanoseconds.
 
     One reading that breaks a steady run is doubted, and counts only if the next bears it out.
+    A jump like the sensor's usual jitter is not doubted: dropping those would bias the distance.
     """
 
-    __slots__ = ('_doubted', '_report', '_steady', '_timeout', 'started')
+    __slots__ = ('_doubted', '_jitter', '_report', '_steady', '_timeout', 'started')
 
     def __init__(self, label: str, mount: Mount, timeout: int, report: Report) -> None:
         super().__init__(label, mount)
         self.started = NEVER
         """Since when `total` has missed nothing."""
         self._timeout, self._report = timeout, report
-        self._steady = 0
+        self._steady, self._jitter = 0, 0.0
         self._doubted: tuple[float, float] | None = None
 
     def add(self, time: int, value: float) -> None:
@@ -50,20 +51,25 @@ class Speed(Rolling):
             else:
                 self._steady = 0
             self.total += (before + speed) * 0.5 * duration
-            if speed != before:
-                self._count(speed - before)
+            if change := speed - before:
+                # Only noise keeps turning back. Zeros are left out, as they may be the fault.
+                if change * self._last_change < 0 and speed and before:
+                    self._jitter += (abs(change) - self._jitter) * 0.1
+                self._count(change)
         self.value, self.speed = value, speed
         if speed:
             self.moved = 2
 
     def _surprising(self, speed: float, duration: float) -> bool:
-        before = abs(self.speed)
+        before, change = abs(self.speed), abs(speed - self.speed)
         if not before:
-            return abs(speed) > _LEAP_FROM_REST
+            return change > _LEAP_FROM_REST
+        if 0.5 * self.finest < change < 1.5 * self.finest:
+            # A coarse sensor shows a speed between two steps of its scale by alternating.
+            return False
         if not speed:
-            # A speed that is one step of the scale does alternate with zero.
-            return not 0.5 * self.finest < before < 1.5 * self.finest
-        return abs(speed - self.speed) > 0.5 * before + _HARDEST_ACCELERATION * duration
+            return change > 3 * self._jitter
+        return change > 0.5 * before + _HARDEST_ACCELERATION * duration + 4 * self._jitter
 
     def _settle(self, speed: float, doubted: float, duration: float) -> float:
         """Return the speed that the doubted sample really had."""
