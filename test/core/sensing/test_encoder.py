@@ -57,6 +57,20 @@ def test_late_stamps_add_no_turns_to_a_wrapping_encoder(rate, stall, velocities)
     assert (rig.pose.x, rig.last.speed) == approx((0.4 * rate, 0))
 
 
+@pytest.mark.parametrize('period', [0.02, 0.1])
+def test_counts_read_up_to_half_a_period_off_their_stamps_lose_nothing(period):
+    draw = random.Random(2)
+    times = [(step + draw.uniform(-0.5, 0.5)) * period for step in range(1, 1000)]
+    positions = [0, *(3 * t * t if t < 10 else 60 * t - 300 for t in times)]
+    assert roll(positions, period) == approx(0.1 * positions[-1], rel=1e-4)
+
+
+def test_coarse_ticks_with_noise_on_top_are_not_taken_for_jumps():
+    draw, tick = random.Random(2), math.tau / 6
+    positions = [step // 20 * tick + draw.gauss(0, 0.01) for step in range(2010)]
+    assert roll(positions) == approx(10 * tick, abs=0.11 * tick)
+
+
 def test_lost_messages_take_no_turns_from_a_wrapping_encoder():
     steps = [step for step in range(502) if step % 50 < 41 - step // 50]
     assert counted((step / 50, wrapped(1.2 * step)) for step in steps).pose.x == approx(60.12)

@@ -41,8 +41,8 @@ class Counter(Rolling):
     """
 
     __slots__ = (
-        '_angular', '_doubt', '_last_step', '_last_wait', '_report', '_rolled', '_seconds',
-        '_still', '_top_speed', '_usual', '_wraps',
+        '_angular', '_doubt', '_last_step', '_last_wait', '_leap', '_report', '_rolled',
+        '_seconds', '_still', '_top_speed', '_usual', '_wraps',
     )  # fmt: skip
 
     def __init__(self, label: str, mount: Mount, report: Report, angular: bool = True) -> None:
@@ -51,6 +51,8 @@ class Counter(Rolling):
         self._rolled, self._seconds, self._usual = 0.0, 0.002, 0.0
         self._last_wait = self._still = self._last_step = self._top_speed = 0.0
         self._doubt: _Doubt | None = None
+        self._leap = 0.0
+        """The last refused step that could be a tick. Noise hides ticks from `finest`."""
 
     @property
     def tick(self) -> float:
@@ -126,7 +128,10 @@ class Counter(Rolling):
         pace = self._last_step / max(self._last_wait, self._usual, 1e-4)
         owed = pace * min(self._still, _LONGEST_BRIDGE)
         guesses = [expected, usual, owed, (speed or 0.0) * min(self._still, _LONGEST_BRIDGE), 0.0]
-        reach = _SLACK + min(self.finest, turn / 3, _LARGEST_TICK)
+        if speed is None:
+            # A count that was read late follows one that was read early, and so looked slow.
+            guesses.append(math.copysign(self._top_speed * self._usual, self.speed))
+        reach = _SLACK + min(max(self.finest, 1.2 * self._leap), turn / 3, _LARGEST_TICK)
         reach += _SUDDEN * min(max(self._still, self._usual), _BRIEF)
         low, high = 1.5 * min(guesses) - reach, 1.5 * max(guesses) + reach
         if not self._usual:
@@ -192,6 +197,8 @@ class Counter(Rolling):
             # The speed really did change so fast.
             self._rolled = step / self._still * self._seconds
             return step + doubt.step - doubt.counted
+        if abs(doubt.step) < min(turn / 3, _LARGEST_TICK):
+            self._leap = abs(doubt.step)
         self._jumped()
         return None
 
