@@ -185,12 +185,19 @@ def _distance_error(readings, truth, rate):
 
 @pytest.mark.parametrize('rate', [100, 1000])
 @pytest.mark.parametrize('lateness', [0, 0.2, 0.5])
-@pytest.mark.parametrize(('step', 'speed'), [(0.7, 0.8), (1, 1.1), (0.2, 0.2), (0.2, 0.3)])
+@pytest.mark.parametrize(('step', 'speed'), [(0.7, 0.8), (0.2, 0.2), (0.2, 0.3), (20, 1)])
 def test_a_speed_from_counting_ticks_is_not_taken_for_glitches(rate, lateness, step, speed):
     ticks = np.cumsum(np.minimum(np.arange(3000) / 100, 1)) * speed / step
     ticks[100:] += np.random.default_rng(0).uniform(-lateness, lateness, 2900) * speed / step
     readings = np.diff(np.floor(ticks)) * step
     assert abs(_distance_error(readings, readings, rate)) < 0.003
+
+
+def test_one_wild_speed_does_not_move_a_parked_car():
+    rig = Rig()
+    for step in range(20):
+        rig.sensors.add_speed(step * SECOND // 10, 8.0 * (step == 10))
+    assert rig.pose.x == 0
 
 
 def test_a_very_noisy_speed_is_not_biased():

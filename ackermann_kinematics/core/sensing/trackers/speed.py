@@ -7,8 +7,8 @@ from .base import NEVER, Rolling
 
 _HARDEST_ACCELERATION = 30.0
 _BRIEF = 0.25
-_LEAP_FROM_REST = 15.0
-"""In m/s. A smaller lone reading may be one tick of a coarse encoder."""
+_LEAP_FROM_REST = 0.35
+"""In metres. A lone reading that adds less travel may be one tick of a coarse encoder."""
 
 
 class Speed(Rolling):
@@ -63,7 +63,7 @@ class Speed(Rolling):
     def _surprising(self, speed: float, duration: float) -> bool:
         before, change = abs(self.speed), abs(speed - self.speed)
         if not before:
-            return change > _LEAP_FROM_REST
+            return change * duration > _LEAP_FROM_REST
         if 0.5 * self.finest < change < 1.5 * self.finest:
             # A coarse sensor shows a speed between two steps of its scale by alternating.
             return False
