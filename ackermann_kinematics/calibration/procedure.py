@@ -134,7 +134,10 @@ def calibrate(drives: Sequence[Drive], settings: Settings) -> Calibration:
     changes = {name: after[name] for name in (*findings, 'steering_curve') if name in settings}
     if not by_gyro:
         next(stages)
-        changes |= {'use_imu': bool(after['use_imu']), **_noise(problem, best, by_steering)}
+        changes |= {
+            'use_imu': bool(after['use_imu']),
+            **_noise(problem, covered, best, by_steering),
+        }
     changes = {name: x if x == settings[name] else _tidy(x) for name, x in changes.items()}
     for name in ('steering_curve', 'steering_backlash', 'turn_drag'):
         if changes.get(name) == settings[name]:
@@ -183,9 +186,16 @@ def _rough(problem: Problem, start: Values, covered: Coverage) -> Values:
     return min(guesses, key=lambda guess: np.linalg.norm(problem.errors(guess), axis=1).mean())
 
 
-def _noise(problem: Problem, best: Outcome, by_steering: Outcome) -> dict[str, float]:
+def _noise(
+    problem: Problem, covered: Coverage, best: Outcome, by_steering: Outcome
+) -> dict[str, float]:
     """Return the noise terms. No lasting error is less than the doubt about its own term."""
     noise = fit_noise(problem, best.values, best.errors)
+    if 'stops' not in covered.shown:
+        # Speed sensors are at their worst near a stand, which this drive has not tested.
+        noise['position_noise'] = max(
+            noise['position_noise'], PARAMETERS['position_noise'].default
+        )
     if best is not by_steering:
         # A gyro hides the steering's errors, which count whenever it stops.
         for name, value in fit_noise(problem, by_steering.values, by_steering.errors).items():

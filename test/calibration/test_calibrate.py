@@ -239,6 +239,14 @@ def test_stated_intervals_hold_the_hidden_values(tmp_path):
     assert np.mean(held) >= 0.85
 
 
+@pytest.mark.parametrize('stops', [False, True])
+def test_only_a_drive_with_a_stop_in_it_lowers_the_position_noise(ackermann, tmp_path, stops):
+    course = [*COURSE[:10], *[Leg(3, 0, 0)] * stops, *COURSE[10:], Leg(3, 0, 0)]
+    bag = bags.write(tmp_path / 'drive', rows(course=course))
+    settings, _ = calibrate(ackermann, bag, '--reference', 'reference')
+    assert (settings['position_noise'] < Settings(CAR)['position_noise']) == stops
+
+
 def test_the_ellipse_holds_the_true_end_of_simulated_drives():
     assert 0.9 <= np.mean([trials.covariance_trial(seed) for seed in range(200)]) <= 0.99
 
